@@ -1,0 +1,20 @@
+import type { Span } from "./span.ts";
+
+/** Another place that explains a diagnostic: the earlier write, the call that led here. */
+export interface Note {
+  readonly span: Span;
+  readonly message: string;
+}
+
+export interface Diagnostic {
+  readonly severity: "error" | "warning";
+  readonly span: Span;
+  readonly message: string;
+  /** What to do about it. */
+  readonly help?: string;
+  readonly notes?: readonly Note[];
+}
+
+export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some((diagnostic) => diagnostic.severity === "error");
+}

@@ -1,0 +1,282 @@
+/**
+ * Scout IR. Control flow is structured and every value is a scalar. Variables, arrays, planes and labels are
+ * compared by identity; their names are for people. Passes build new nodes and never change old ones.
+ */
+import type { Span } from "../diagnostics/span.ts";
+import type {
+  BinaryOperator,
+  ComparisonOperator,
+  Scalar,
+  ScalarType,
+  UnaryOperator,
+} from "../numeric/scalar.ts";
+
+/** Strings exist on the host only. */
+export type ValueType = ScalarType | "string";
+
+/** It may be set many times, and is set before it is read. It belongs to one function or one kernel. */
+export interface Variable {
+  readonly kind: "variable";
+  readonly name: string;
+  readonly type: ValueType;
+}
+
+/** Storage for a run-time index. It belongs to one function or one kernel, unless it is a constant table. */
+export interface LocalArray {
+  readonly kind: "array";
+  readonly name: string;
+  readonly type: ValueType;
+  readonly length: number;
+  readonly table?: readonly (Scalar | string)[];
+}
+
+export interface Grid {
+  readonly name: string;
+  /** Cells per axis: `int` constants, or variables that do not change while the grid lives. */
+  readonly size: readonly Expression[];
+}
+
+/** Per axis: whether there is one more element than there are cells. */
+export type Stagger = readonly boolean[];
+
+/** One scalar of a field's element. The entries of arrays around that scalar are its layers. */
+export interface Plane {
+  readonly kind: "plane";
+  readonly name: string;
+  readonly type: ScalarType;
+  readonly layers: number;
+  readonly grid: Grid;
+  readonly stagger: Stagger;
+}
+
+export interface Label {
+  readonly name: string;
+}
+
+/** Under `inside`, a read from outside gives any value at all; lowering guards it with `outside`. */
+export type EdgeRule = "inside" | "circular" | "clamp" | "mirror" | "symmetric";
+
+/** Expressions have no effects and cannot fail, so any of them may be computed early, or not at all. */
+export type Expression =
+  | Variable
+  | { readonly kind: "constant"; readonly type: ScalarType; readonly value: Scalar }
+  | { readonly kind: "text"; readonly type: "string"; readonly value: string }
+  | {
+      readonly kind: "unary";
+      readonly type: ScalarType;
+      readonly operator: UnaryOperator;
+      readonly operand: Expression;
+    }
+  /** Both operands have its type. Integers wrap, a shift's count is taken modulo the width, and `x / 0` is any value. */
+  | {
+      readonly kind: "binary";
+      readonly type: ScalarType;
+      readonly operator: BinaryOperator;
+      readonly left: Expression;
+      readonly right: Expression;
+    }
+  | {
+      readonly kind: "compare";
+      readonly type: "bool";
+      readonly operator: ComparisonOperator;
+      readonly left: Expression;
+      readonly right: Expression;
+    }
+  | { readonly kind: "fma"; readonly type: ScalarType; readonly operands: readonly Expression[] }
+  | {
+      readonly kind: "select";
+      readonly type: ValueType;
+      readonly condition: Expression;
+      readonly then: Expression;
+      readonly otherwise: Expression;
+    }
+  /** `convert` is the language's cast. `bitcast` keeps the bits, between types of one size. */
+  | { readonly kind: "convert" | "bitcast"; readonly type: ScalarType; readonly operand: Expression }
+  /** A function of the math library: scalars in, one out. */
+  | {
+      readonly kind: "apply";
+      readonly type: ScalarType;
+      readonly callee: string;
+      readonly operands: readonly Expression[];
+    }
+  | CellExpression;
+
+/** Only in a kernel. */
+export type CellExpression =
+  | { readonly kind: "position"; readonly type: "int"; readonly axis: number }
+  /** Whether position + offset is no index of the grid along this axis, staggered or not. */
+  | {
+      readonly kind: "outside";
+      readonly type: "bool";
+      readonly axis: number;
+      readonly offset: number;
+      readonly staggered: boolean;
+    }
+  | Neighbour;
+
+/** What a plane of the kernel's grid held before the kernel, at the running cell's index plus a constant. */
+export interface Neighbour {
+  readonly kind: "neighbour";
+  readonly type: ScalarType;
+  readonly plane: Plane;
+  readonly layer: number;
+  /** Each at most MAX_NEIGHBOUR_OFFSET either way; anything further is a `load`. */
+  readonly offsets: readonly number[];
+  /** `inside` on an axis where the index cannot leave the plane. */
+  readonly rules: readonly EdgeRule[];
+}
+
+export const MAX_NEIGHBOUR_OFFSET = 64;
+
+/** Indices and layers are `int`s, and in range wherever the address is used. */
+export type Address =
+  | { readonly kind: "entry"; readonly array: LocalArray; readonly index: Expression }
+  /** In a kernel, a load sees the plane as it was before, and a store (a scatter) is the plane's only use. */
+  | {
+      readonly kind: "element";
+      readonly plane: Plane;
+      readonly layer: Expression;
+      readonly indices: readonly Expression[];
+    }
+  /** The running cell's element as it is now, in a plane that the kernel writes at layers that vary. */
+  | { readonly kind: "own"; readonly plane: Plane; readonly layer: Expression };
+
+/** Of a scatter. `+` takes `double` too; otherwise the plane is of `int`, `unsigned` or `long`. */
+export type AtomicOperator = "+" | "&" | "|" | "^" | "min" | "max";
+
+/**
+ * A C format with no length modifiers. Each value is a `long` (for `d i u x`), a `double` (`f e g`) or,
+ * on the host, a string (`s`).
+ */
+export interface Message {
+  readonly format: string;
+  readonly values: readonly Expression[];
+}
+
+export type Statement = CommonStatement | HostStatement;
+
+/** On the host and in kernels. */
+export type CommonStatement =
+  | { readonly kind: "set"; readonly target: Variable; readonly value: Expression }
+  | { readonly kind: "load"; readonly target: Variable; readonly from: Address }
+  | {
+      readonly kind: "store";
+      readonly to: Address;
+      readonly value: Expression;
+      readonly atomic?: AtomicOperator;
+    }
+  | {
+      readonly kind: "if";
+      readonly condition: Expression;
+      readonly then: readonly Statement[];
+      readonly otherwise: readonly Statement[];
+    }
+  /** `break` leaves the block or loop of its label; a `continue` or an inlined `return` leaves a block. */
+  | { readonly kind: "block"; readonly label: Label; readonly body: readonly Statement[] }
+  /** Repeats until a `break`. */
+  | { readonly kind: "loop"; readonly label: Label; readonly body: readonly Statement[]; readonly span: Span }
+  | { readonly kind: "break"; readonly label: Label }
+  /** A run-time error unless the condition holds. In a kernel that ends the cell, and the runtime names it. */
+  | { readonly kind: "check"; readonly condition: Expression; readonly message: Message; readonly span: Span }
+  | { readonly kind: "print"; readonly message: Message };
+
+export type HostStatement =
+  /** All zero. On every path but an error or `exit`, a `release` follows. */
+  | { readonly kind: "create"; readonly plane: Plane; readonly span: Span }
+  | { readonly kind: "release"; readonly plane: Plane }
+  /** Makes it all zero again. */
+  | { readonly kind: "clear"; readonly plane: Plane }
+  /** `to = from` as a renaming: the two share a buffer until one is written. */
+  | { readonly kind: "share"; readonly to: Plane; readonly from: Plane }
+  | { readonly kind: "swap"; readonly first: Plane; readonly second: Plane }
+  /** Copies the plane to the device unless it is there. A launch copies nothing by itself. */
+  | { readonly kind: "upload"; readonly plane: Plane; readonly span: Span }
+  /** Moves the plane to the host: the next kernel needs an `upload`. */
+  | { readonly kind: "download"; readonly plane: Plane; readonly span: Span }
+  /** Between an array and a 1-D plane of its type and length, which is how a kernel reaches a host array. */
+  | {
+      readonly kind: "arrayToPlane" | "planeToArray";
+      readonly array: LocalArray;
+      readonly plane: Plane;
+      readonly span: Span;
+    }
+  | Launch
+  /** Planes and arrays go by reference. */
+  | {
+      readonly kind: "call";
+      readonly callee: string;
+      readonly arguments: readonly (Expression | Plane | LocalArray)[];
+      readonly results: readonly Variable[];
+      readonly span: Span;
+    }
+  | { readonly kind: "format"; readonly target: Variable; readonly message: Message }
+  | { readonly kind: "clock"; readonly target: Variable }
+  | { readonly kind: "exit"; readonly code: Expression };
+
+/** Host `int`s. The part is empty if `low >= high` on any axis, and is otherwise inside the grid. */
+export interface AxisRange {
+  readonly low: Expression;
+  readonly high: Expression;
+  readonly step: Expression;
+}
+
+/** Stored to the own element at the end of every cell's turn. */
+export interface Output {
+  readonly plane: Plane;
+  readonly layer: number;
+  readonly value: Variable;
+}
+
+/**
+ * Combines what `term` holds at the end of every cell's turn. `sum` adds `double`s in the fixed order, from −0.
+ * `add` and `or` take `long`s. `max` takes `int`s or `long`s, from the type's lowest.
+ */
+export interface Reduction {
+  readonly operator: "sum" | "add" | "or" | "max";
+  readonly term: Variable;
+}
+
+/** The body may read variables of the host, which are the kernel's arguments. It sets only its own. */
+export interface Kernel {
+  readonly span: Span;
+  readonly grid: Grid;
+  readonly stagger: Stagger;
+  readonly body: readonly Statement[];
+  readonly outputs: readonly Output[];
+  readonly reductions: readonly Reduction[];
+}
+
+export interface Launch {
+  readonly kind: "launch";
+  readonly kernel: Kernel;
+  /** Per axis; `undefined` for all of it. */
+  readonly part: readonly (AxisRange | undefined)[];
+  /** One host variable per reduction, of its term's type. */
+  readonly results: readonly Variable[];
+}
+
+/** It returns by reaching its end, with `results` set. */
+export interface Procedure {
+  readonly name: string;
+  readonly span: Span;
+  /** The sizes of a plane's grid are among the variables. */
+  readonly parameters: readonly (Variable | Plane | LocalArray)[];
+  readonly results: readonly Variable[];
+  readonly body: readonly Statement[];
+}
+
+/** A parameter of `main`, as the command line sees it. */
+export interface Option {
+  readonly name: string;
+  readonly type: ValueType;
+  readonly default?: Scalar | string;
+}
+
+export interface Module {
+  /** Host code, by unique names. */
+  readonly procedures: readonly Procedure[];
+  /** What `apply` names: only variables, constant tables and control flow, with no recursion. */
+  readonly library: readonly Procedure[];
+  /** Takes one variable per option, and gives the exit status as its one `int` result. */
+  readonly main: { readonly procedure: string; readonly options: readonly Option[]; readonly comment: string };
+}

@@ -1,0 +1,25 @@
+/** What differs between a real GPU and a simulated one: the rest of a kernel's LLVM IR is the same on both. */
+export interface GpuPlatform {
+  /**
+   * LLVM IR with the target's triple and layout, and these functions:
+   * - `i32 @gpu.thread.x()`, and `.y`; likewise `gpu.blockSize`, and with `.z` too, `gpu.block` and `gpu.gridSize`
+   * - `i32 @gpu.shuffle(i32 value, i32 lane)`: the value of that lane, modulo 32. The whole warp calls it
+   * - `void @gpu.barrier()`: the whole block calls it
+   * - `i8 addrspace(3)* @gpu.shared()`: the block's dynamic shared memory, aligned to 16
+   * - `void @gpu.prefetch(i8 addrspace(1)*)`: a hint, for an address that may be read
+   */
+  readonly prelude: string;
+  /** LLVM IR that declares each `void @NAME([words x i64])`, whose body comes later, as a kernel. */
+  declareKernels(kernels: readonly KernelDeclaration[]): string;
+}
+
+export interface KernelDeclaration {
+  readonly name: string;
+  readonly words: number;
+  /** Whether it shuffles or has barriers. */
+  readonly cooperative: boolean;
+  /** The most threads in a block. */
+  readonly threads: number;
+  /** How many such blocks must fit on a multiprocessor, which bounds the registers. */
+  readonly residentBlocks: number;
+}

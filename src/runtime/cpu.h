@@ -1,0 +1,22 @@
+// Kernels on CPU threads.
+#ifndef SCOUT_CPU_H
+#define SCOUT_CPU_H
+
+#include "kernel.h"
+#include <stdbool.h>
+
+typedef struct ScoutCpu ScoutCpu;
+
+// With 0 threads, takes the cores that the process may use. Threads start on first need. NULL without memory.
+ScoutCpu *scout_cpu_open(int threads);
+void scout_cpu_close(ScoutCpu *cpu);
+int scout_cpu_threads(const ScoutCpu *cpu);
+
+// Runs the kernel to its end, and gives one word per reduction. False without memory.
+bool scout_cpu_run(ScoutCpu *cpu, const ScoutKernel *kernel, ScoutLaunchHeader *arguments, int64_t wordCount,
+                   ScoutWord *results);
+
+// Calls task(data, n) for every n below count, on all threads, and waits.
+void scout_cpu_each(ScoutCpu *cpu, int64_t count, void (*task)(void *data, int64_t n), void *data);
+
+#endif

@@ -1,0 +1,44 @@
+// Memory and kernels on an NVIDIA GPU. Work runs in the order given, and only a download or a result waits for it.
+#ifndef SCOUT_GPU_H
+#define SCOUT_GPU_H
+
+#include "kernel.h"
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct ScoutGpu ScoutGpu;
+
+// Every function that gives false has left its reason for scout_gpu_error.
+const char *scout_gpu_error(const ScoutGpu *gpu);
+
+typedef enum {
+  SCOUT_GPU_READY,
+  SCOUT_GPU_ABSENT,   // no driver or no device, which is nothing to remark on under `auto`
+  SCOUT_GPU_UNUSABLE, // there is one, but it failed
+} ScoutGpuState;
+
+// Opens the driver and loads all kernels. Close *gpu whatever the answer.
+ScoutGpuState scout_gpu_open(ScoutGpu **gpu, int ordinal, const char *ptx, const ScoutKernel *const *kernels,
+                             int64_t kernelCount);
+void scout_gpu_close(ScoutGpu *gpu);
+const char *scout_gpu_name(const ScoutGpu *gpu);
+
+// 0 where it fails.
+ScoutWord scout_gpu_allocate(ScoutGpu *gpu, size_t bytes);
+void scout_gpu_free(ScoutGpu *gpu, ScoutWord address);
+
+bool scout_gpu_zero(ScoutGpu *gpu, ScoutWord address, size_t bytes);
+bool scout_gpu_upload(ScoutGpu *gpu, ScoutWord to, const void *from, size_t bytes);
+bool scout_gpu_download(ScoutGpu *gpu, void *to, ScoutWord from, size_t bytes);
+bool scout_gpu_copy(ScoutGpu *gpu, ScoutWord to, ScoutWord from, size_t bytes);
+
+// A box of size[0] bytes by size[1] rows by size[2] slices, between buffers with the same strides in bytes.
+bool scout_gpu_copy_box(ScoutGpu *gpu, ScoutWord to, ScoutWord from, const int64_t size[3], int64_t pitch,
+                        int64_t slice);
+
+// Starts the kernel. If it has reductions, waits for it and gives one word for each.
+bool scout_gpu_run(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunchHeader *arguments, int64_t wordCount,
+                   ScoutWord *results);
+bool scout_gpu_wait(ScoutGpu *gpu);
+
+#endif
