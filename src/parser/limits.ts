@@ -1,0 +1,36 @@
+/** Bounds on a file, so that no later stage runs out of stack, memory or time. */
+import type { Item } from "./ast.ts";
+import { type Node, nodesIn, properties } from "./nodes.ts";
+import { giveUp, type Problems } from "./problems.ts";
+
+export const LONGEST_FILE = 2_000_000;
+
+/** Each link of a chain, such as `a + b + c` or `else if`, is one level of the tree. */
+export const DEEPEST_TREE = 1000;
+
+export function checkText(problems: Problems): void {
+  const { file } = problems;
+  const span = { file, start: 0, end: 0 };
+  if (file.text.length > LONGEST_FILE) {
+    giveUp(problems, span, {
+      message: `this file has more than ${LONGEST_FILE} characters`,
+      help: "keep data in a file that the program loads, or split the code with `import`",
+    });
+  }
+  // UTF-16 and binary files have zero bytes early on, and an error for each would help nobody.
+  if (file.text.slice(0, 64).includes("\0")) {
+    giveUp(problems, span, { message: "this file is not UTF-8 text", help: "save it with the encoding UTF-8" });
+  }
+}
+
+export function checkDepth(item: Item, problems: Problems): void {
+  let level: readonly Node[] = [item];
+  for (let depth = 0; depth < DEEPEST_TREE && level.length > 0; depth++) {
+    level = level.flatMap((node) => properties(node).flatMap(([, value]) => nodesIn(value)));
+  }
+  if (level.length === 0) return;
+  giveUp(problems, level[0].span ?? item.span, {
+    message: `this chain of operators or \`else if\`s is too long: the limit is about ${DEEPEST_TREE}`,
+    help: "split it into several statements, or use a loop over an array",
+  });
+}

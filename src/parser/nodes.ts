@@ -1,0 +1,20 @@
+/** The syntax tree seen as plain data, for code that treats every node alike. */
+import type { Span } from "../diagnostics/span.ts";
+
+export interface Node {
+  readonly span?: Span;
+  readonly kind?: string;
+}
+
+/** What a node holds, but for spans and what is absent. */
+export function properties(node: Node): [string, unknown][] {
+  return Object.entries(node).filter(
+    ([key, value]) => value !== undefined && key !== "span" && key !== "operatorSpan",
+  );
+}
+
+/** The nodes that a property's value is, or is a list of. */
+export function nodesIn(value: unknown): readonly Node[] {
+  if (Array.isArray(value)) return value as Node[];
+  return typeof value === "object" && value !== null ? [value] : [];
+}
