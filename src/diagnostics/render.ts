@@ -14,7 +14,14 @@ export interface RenderOptions {
   readonly color: boolean;
 }
 
-const STYLES = { error: "1;31", warning: "1;35", note: "1;36", help: "1;32", strong: "1", faint: "2" } as const;
+const STYLES = {
+  error: "1;31",
+  warning: "1;35",
+  note: "1;36",
+  help: "1;32",
+  strong: "1",
+  faint: "2",
+} as const;
 
 type Paint = (style: keyof typeof STYLES, text: string) => string;
 
@@ -29,7 +36,12 @@ export function renderDiagnostic(diagnostic: Diagnostic, { color }: RenderOption
   ].join("\n");
 }
 
-function renderPlace(label: "error" | "warning" | "note", span: Span, message: string, paint: Paint): string[] {
+function renderPlace(
+  label: "error" | "warning" | "note",
+  span: Span,
+  message: string,
+  paint: Paint,
+): string[] {
   const number = String(locate(span.file, span.start).line);
   const { text, markStart, markWidth } = excerpt(span);
   const mark = paint(label, "^".padEnd(markWidth, "~"));

@@ -169,7 +169,12 @@ export type StatementNode =
   | { readonly kind: "continue" }
   | { readonly kind: "return"; readonly value?: Expression }
   | { readonly kind: "forall"; readonly domain: Domain; readonly body: Statement }
-  | { readonly kind: "renderall"; readonly domain: Domain; readonly path: Expression; readonly body: Statement };
+  | {
+      readonly kind: "renderall";
+      readonly domain: Domain;
+      readonly path: Expression;
+      readonly body: Statement;
+    };
 
 /** The declarator's value is the default. */
 export interface Parameter {

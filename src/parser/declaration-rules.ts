@@ -17,7 +17,10 @@ export interface DeclarationRules {
   readonly parameter: Rule<ast.Parameter>;
 }
 
-export function defineDeclarations(p: Parser, { expression, indices, initializer }: ExpressionRules): DeclarationRules {
+export function defineDeclarations(
+  p: Parser,
+  { expression, indices, initializer }: ExpressionRules,
+): DeclarationRules {
   const type = p.rule("Type", () =>
     p.nameOf(p.choose(0, "a type", [{ ALT: () => p.expect(ReservedType) }, { ALT: () => p.expect(Name) }])),
   );
@@ -107,7 +110,8 @@ export function defineDeclarations(p: Parser, { expression, indices, initializer
   const parameter = p.rule("Parameter", (): ast.Parameter => {
     const first = p.next();
     const modifier = (): ast.Parameter["modifier"] =>
-      p.choose(0, "a type", [{ ALT: () => p.expect("const") }, { ALT: () => p.expect("out") }]).image as "const" | "out";
+      p.choose(0, "a type", [{ ALT: () => p.expect("const") }, { ALT: () => p.expect("out") }]).image as
+        "const" | "out";
     return {
       modifier: p.optional(0, modifier, (at) => at(0).image === "const" || startsWithOut(at)),
       type: p.call(type),

@@ -15,7 +15,8 @@ const HABITS = [...STATEMENT_HABITS, ...DECLARATION_HABITS, ...EXPRESSION_HABITS
 
 export function explainFailure(failure: Failure): Explanation {
   const { at, expected } = failure;
-  if (expected === "`}`" && innermostRule(failure) !== "Initializer" && endsAllBlocks(at)) return unclosedBlock(failure);
+  if (expected === "`}`" && innermostRule(failure) !== "Initializer" && endsAllBlocks(at))
+    return unclosedBlock(failure);
   const endsLine = at(0).indent !== undefined || is(at(0), "}");
   if (expected === "`;`" && failure.rules.length === 0) return missingAfterLast(failure, "`;`");
   for (const habit of HABITS) {
@@ -30,7 +31,11 @@ export function explainFailure(failure: Failure): Explanation {
     return { ...missingAfterLast(failure, expected), notes: [note] };
   }
   const found = is(at(0), End) ? "the file ends here" : `found ${quote(at(0).image)}`;
-  return { span: tokenSpan(failure, at(0)), message: `expected ${expected}, but ${found}`, help: guessGap(failure) };
+  return {
+    span: tokenSpan(failure, at(0)),
+    message: `expected ${expected}, but ${found}`,
+    help: guessGap(failure),
+  };
 }
 
 function missingAfterLast({ at, file }: Failure, what: string): Explanation {
@@ -41,7 +46,8 @@ function missingAfterLast({ at, file }: Failure, what: string): Explanation {
 /** Two values stand side by side. */
 function guessGap({ at, expected }: Failure): string | undefined {
   const values = [Name, NumberLiteral, StringLiteral];
-  if (!is(at(0), ...values) || !is(at(-1), ...values, ")", "]") || !/^`[;)\]}]`$/.test(expected)) return undefined;
+  if (!is(at(0), ...values) || !is(at(-1), ...values, ")", "]") || !/^`[;)\]}]`$/.test(expected))
+    return undefined;
   return `is ${expected === "`;`" ? "a `;`" : "a comma"} or an operator missing before it?`;
 }
 

@@ -24,14 +24,23 @@ const OPERATORS: ReadonlyMap<string, string> = new Map(
 
 const power: Habit = ({ at }) => {
   if (!is(at(0), "**")) return undefined;
-  const isSimple = is(at(-1), Name, NumberLiteral) && !is(at(-2), ".") && is(at(1), Name, NumberLiteral) && !is(at(2), "(", "[", ".");
+  const isSimple =
+    is(at(-1), Name, NumberLiteral) &&
+    !is(at(-2), ".") &&
+    is(at(1), Name, NumberLiteral) &&
+    !is(at(2), "(", "[", ".");
   const call = isSimple ? `pow(${at(-1).image}, ${at(1).image})` : "pow(x, y)";
   return { message: "Scout has no `**`", help: `write ${quote(call)}` };
 };
 
 const foreignOperator: Habit = ({ at, expected }) => {
   if (reads(at, 0, ":", "=")) return { message: "Scout has no `:=`", help: "write `=`" };
-  if (reads(at, -1, "=", ">") || reads(at, -1, "=", "<") || reads(at, 0, "=", ">") || reads(at, 0, "=", "<")) {
+  if (
+    reads(at, -1, "=", ">") ||
+    reads(at, -1, "=", "<") ||
+    reads(at, 0, "=", ">") ||
+    reads(at, 0, "=", "<")
+  ) {
     return { message: "in a comparison the `=` comes last", help: "write `<=` or `>=`" };
   }
   if (!/^`[;)\]}]`$/.test(expected)) return undefined;
@@ -44,7 +53,10 @@ const foreignOperator: Habit = ({ at, expected }) => {
 const changeInExpression: Habit = (failure) => {
   const { at, expected } = failure;
   if (is(at(0), Increment)) {
-    return { message: `\`${at(0).image}\` is a statement, so it cannot be part of an expression`, help: "put it in a statement of its own, before or after this one" };
+    return {
+      message: `\`${at(0).image}\` is a statement, so it cannot be part of an expression`,
+      help: "put it in a statement of its own, before or after this one",
+    };
   }
   if (!is(at(0), Assignment) || !/^`[;)\]}]`$/.test(expected)) return undefined;
   const message = "an assignment is a statement, so it cannot be part of an expression";
@@ -52,11 +64,18 @@ const changeInExpression: Habit = (failure) => {
     return { message: "arguments cannot be given by name", help: "give them in the order of the parameters" };
   }
   if (!openBracket(failure)) return { message, help: "write `b = c; a = b;` for `a = b = c;`" };
-  return { message, help: `${is(at(0), "=") ? "to compare, write `==`; " : ""}to assign, use a statement of its own` };
+  return {
+    message,
+    help: `${is(at(0), "=") ? "to compare, write `==`; " : ""}to assign, use a statement of its own`,
+  };
 };
 
 const cast: Habit = ({ at, expected }) => {
-  if (reads(at, -3, "(", Name, ")") && !is(at(-4), Name, "if", "while") && is(at(0), Name, NumberLiteral, "(")) {
+  if (
+    reads(at, -3, "(", Name, ")") &&
+    !is(at(-4), Name, "if", "while") &&
+    is(at(0), Name, NumberLiteral, "(")
+  ) {
     return {
       where: at(-2),
       message: "only a reserved type name can be a cast in parentheses",
@@ -64,24 +83,57 @@ const cast: Habit = ({ at, expected }) => {
     };
   }
   if (!is(at(-1), ReservedType) || expected !== "`(`") return undefined;
-  if (is(at(-2), "(") && is(at(-3), "sizeof")) return { where: at(-3), message: "Scout has no `sizeof`", help: "`width(G)` and `height(G)` give a grid's sizes" };
-  return { where: at(-1), message: `\`${at(-1).image}\` is a type, and a value is needed here`, help: `to convert a value, write \`${at(-1).image}(x)\`` };
+  if (is(at(-2), "(") && is(at(-3), "sizeof"))
+    return {
+      where: at(-3),
+      message: "Scout has no `sizeof`",
+      help: "`width(G)` and `height(G)` give a grid's sizes",
+    };
+  return {
+    where: at(-1),
+    message: `\`${at(-1).image}\` is a type, and a value is needed here`,
+    help: `to convert a value, write \`${at(-1).image}(x)\``,
+  };
 };
 
 const brackets: Habit = (failure) => {
   const { at, expected, rules } = failure;
   if (is(at(0), ":") && (rules.at(-1) === "Indices" || rules.at(-4) === "Indices")) {
-    return { message: "only a `forall` can take a part of a grid", help: "write `forall cells in G[1 : nx-1, :] u = ...;`" };
+    return {
+      message: "only a `forall` can take a part of a grid",
+      help: "write `forall cells in G[1 : nx-1, :] u = ...;`",
+    };
   }
-  if (expected === "a value" && is(at(0), "[")) return { message: "a list of values stands in braces", help: "write `float w[3] = {1, 2, 1};`" };
+  if (expected === "a value" && is(at(0), "["))
+    return { message: "a list of values stands in braces", help: "write `float w[3] = {1, 2, 1};`" };
   if (expected === "a value" && is(at(0), "{") && is(at(-1), "=", "(", ",")) {
-    return { message: "a list in braces can only be the value in a declaration", help: "build a vector or a struct by its type's name, as in `float3(1, 2, 3)`" };
+    return {
+      message: "a list in braces can only be the value in a declaration",
+      help: "build a vector or a struct by its type's name, as in `float3(1, 2, 3)`",
+    };
   }
-  if (is(at(0), "(") && reads(at, -2, ".", Name)) return { where: at(-1), message: "Scout has no methods or modules", help: `call a function, as in ${quote(`${at(-1).image}(x)`)}` };
-  if (is(at(0), "(") && is(at(-1), NumberLiteral, ")", "]")) return { message: "an operator is missing before this `(`", help: "write `*` to multiply" };
-  if (is(at(0), ")", "]") && /^(`;`|a statement)$/.test(expected)) return { message: `this \`${at(0).image}\` closes nothing`, help: "delete it, or add its partner" };
-  if (is(at(0), ",") && expected === "`;`") return { message: "Scout has no comma operator", help: "end each statement with `;`, and write a decimal point as `.`" };
+  if (is(at(0), "(") && reads(at, -2, ".", Name))
+    return {
+      where: at(-1),
+      message: "Scout has no methods or modules",
+      help: `call a function, as in ${quote(`${at(-1).image}(x)`)}`,
+    };
+  if (is(at(0), "(") && is(at(-1), NumberLiteral, ")", "]"))
+    return { message: "an operator is missing before this `(`", help: "write `*` to multiply" };
+  if (is(at(0), ")", "]") && /^(`;`|a statement)$/.test(expected))
+    return { message: `this \`${at(0).image}\` closes nothing`, help: "delete it, or add its partner" };
+  if (is(at(0), ",") && expected === "`;`")
+    return {
+      message: "Scout has no comma operator",
+      help: "end each statement with `;`, and write a decimal point as `.`",
+    };
   return undefined;
 };
 
-export const EXPRESSION_HABITS: readonly Habit[] = [power, foreignOperator, changeInExpression, cast, brackets];
+export const EXPRESSION_HABITS: readonly Habit[] = [
+  power,
+  foreignOperator,
+  changeInExpression,
+  cast,
+  brackets,
+];

@@ -3,7 +3,19 @@ import { joinSpans } from "../diagnostics/span.ts";
 import type { BinaryOperator, Expression, ExpressionNode, Initializer, UnaryOperator } from "./ast.ts";
 import { readNumber, readString } from "./literals.ts";
 import type { Parser, Rule } from "./parser.ts";
-import { Infix, is, Name, NumberLiteral, PRECEDENCE, Prefix, reads, ReservedType, StringLiteral, type Token, Truth } from "./tokens.ts";
+import {
+  Infix,
+  is,
+  Name,
+  NumberLiteral,
+  PRECEDENCE,
+  Prefix,
+  reads,
+  ReservedType,
+  StringLiteral,
+  type Token,
+  Truth,
+} from "./tokens.ts";
 
 export interface ExpressionRules {
   readonly expression: Rule<Expression>;
@@ -32,7 +44,12 @@ export function defineExpressions(p: Parser): ExpressionRules {
     });
     return p.act(() =>
       arms.reduceRight<Expression>(
-        (otherwise, arm) => ({ kind: "conditional", ...arm, otherwise, span: joinSpans(arm.condition.span, otherwise.span) }),
+        (otherwise, arm) => ({
+          kind: "conditional",
+          ...arm,
+          otherwise,
+          span: joinSpans(arm.condition.span, otherwise.span),
+        }),
         last,
       ),
     );
@@ -159,7 +176,11 @@ export function defineExpressions(p: Parser): ExpressionRules {
 }
 
 /** `operators[k]` stands between `operands[k]` and `operands[k + 1]`. */
-function groupByPrecedence(p: Parser, operands: readonly Expression[], operators: readonly Token[]): Expression {
+function groupByPrecedence(
+  p: Parser,
+  operands: readonly Expression[],
+  operators: readonly Token[],
+): Expression {
   let next = 0;
   const levelOfNext = (): number => LEVELS.get(operators[next]?.image) ?? -1;
   const group = (loosest: number): Expression => {
@@ -168,7 +189,14 @@ function groupByPrecedence(p: Parser, operands: readonly Expression[], operators
       const token = operators[next++];
       const right = group(level + 1);
       const span = joinSpans(left.span, right.span);
-      left = { kind: "binary", operator: token.image as BinaryOperator, operatorSpan: p.spanOf(token), left, right, span };
+      left = {
+        kind: "binary",
+        operator: token.image as BinaryOperator,
+        operatorSpan: p.spanOf(token),
+        left,
+        right,
+        span,
+      };
     }
     return left;
   };

@@ -29,10 +29,18 @@ function defineProgram(p: Parser): Rule<ast.Item[]> {
 
   const program = p.rule("Program", () => {
     const items: ast.Item[] = [];
-    p.repeatUntil(0, (at) => is(at(0), End), () => {
-      const read = p.recover(() => p.call(item), skipItem, () => undefined);
-      if (read) items.push(read);
-    });
+    p.repeatUntil(
+      0,
+      (at) => is(at(0), End),
+      () => {
+        const read = p.recover(
+          () => p.call(item),
+          skipItem,
+          () => undefined,
+        );
+        if (read) items.push(read);
+      },
+    );
     return items;
   });
 
@@ -94,9 +102,19 @@ function defineProgram(p: Parser): Rule<ast.Item[]> {
     const name = p.nameOf(p.expect(Name));
     const groups: ast.StructDefinition["members"][] = [];
     p.expect("{");
-    p.repeatUntil(0, (at) => is(at(0), "}") || endsAllBlocks(at), () => {
-      groups.push(p.recover(() => p.call(members), skipStatement, () => []));
-    });
+    p.repeatUntil(
+      0,
+      (at) => is(at(0), "}") || endsAllBlocks(at),
+      () => {
+        groups.push(
+          p.recover(
+            () => p.call(members),
+            skipStatement,
+            () => [],
+          ),
+        );
+      },
+    );
     p.expect("}");
     return { kind: "struct", name, members: groups.flat(), span: p.spanFrom(first) };
   });

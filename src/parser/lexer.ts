@@ -67,12 +67,22 @@ export function tokenize(problems: Problems): Tokens {
   return { tokens, commentsAbove };
 }
 
-function makeToken(tokenType: TokenType, image: string, startOffset: number, end: number, index: number, indent: number | undefined): Token {
+function makeToken(
+  tokenType: TokenType,
+  image: string,
+  startOffset: number,
+  end: number,
+  index: number,
+  indent: number | undefined,
+): Token {
   return { tokenType, tokenTypeIdx: tokenType.tokenTypeIdx ?? 0, image, startOffset, end, index, indent };
 }
 
 /** The kind and text of the token that a piece stands for, if it stands for one. */
-function interpret({ tokenType, image, startOffset }: IToken, problems: Problems): [TokenType, string] | undefined {
+function interpret(
+  { tokenType, image, startOffset }: IToken,
+  problems: Problems,
+): [TokenType, string] | undefined {
   const complain = (complaint: Complaint, length = image.length): void =>
     report(problems, { file: problems.file, start: startOffset, end: startOffset + length }, complaint);
   switch (tokenType.name) {
@@ -90,7 +100,10 @@ function interpret({ tokenType, image, startOffset }: IToken, problems: Problems
       complain(explainQuotes(image));
       return [StringLiteral, '""'];
     case "openString":
-      complain({ message: "this string has no closing quote", help: 'end it with `"` on the same line; `\\n` is a line break' });
+      complain({
+        message: "this string has no closing quote",
+        help: 'end it with `"` on the same line; `\\n` is a line break',
+      });
       return [Unreadable, image];
     case "openComment":
       complain({ message: "this comment is never closed", help: "end it with `*/`" }, 2);
@@ -112,7 +125,13 @@ export function commentText(comments: readonly string[]): string {
   const lines = comments.flatMap((comment) =>
     comment.startsWith("//")
       ? [comment.replace(/^\/+ ?/, "")]
-      : comment.slice(2, -2).split(/\r\n?|\n/).map((line) => line.replace(/^\s*(\*+ ?)?/, "")),
+      : comment
+          .slice(2, -2)
+          .split(/\r\n?|\n/)
+          .map((line) => line.replace(/^\s*(\*+ ?)?/, "")),
   );
-  return lines.map((line) => line.trimEnd()).join("\n").trim();
+  return lines
+    .map((line) => line.trimEnd())
+    .join("\n")
+    .trim();
 }

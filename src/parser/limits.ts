@@ -19,7 +19,10 @@ export function checkText(problems: Problems): void {
   }
   // UTF-16 and binary files have zero bytes early on, and an error for each would help nobody.
   if (file.text.slice(0, 64).includes("\0")) {
-    giveUp(problems, span, { message: "this file is not UTF-8 text", help: "save it with the encoding UTF-8" });
+    giveUp(problems, span, {
+      message: "this file is not UTF-8 text",
+      help: "save it with the encoding UTF-8",
+    });
   }
 }
 

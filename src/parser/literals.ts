@@ -22,7 +22,8 @@ export function readNumber(written: string): ExpressionNode | Complaint {
 
 function explainNumber(written: string): Complaint {
   const message = `${quote(written)} is not a number`;
-  const instead = (pattern: RegExp, replacement: string): string => quote(written.replace(pattern, replacement));
+  const instead = (pattern: RegExp, replacement: string): string =>
+    quote(written.replace(pattern, replacement));
   if (/^0\d+[ul]?$/i.test(written)) {
     return {
       message: `${quote(written)} starts with 0, which C would read as octal`,
@@ -32,14 +33,23 @@ function explainNumber(written: string): Complaint {
   const advice: readonly (readonly [RegExp, string])[] = [
     [/^(0b[01]+|0o[0-7]+)$/i, "write it in decimal, or in hexadecimal after `0x`"],
     [/^0x.*[.p]/i, "write a floating number in decimal, or give its bits to `bits_float` or `bits_double`"],
-    [/^0x[\da-f]+[ul]{2,}$|^\d+[ul]{2,}$/i, "the suffixes are `u` for `unsigned` and `l` for `long`, which has 64 bits"],
+    [
+      /^0x[\da-f]+[ul]{2,}$|^\d+[ul]{2,}$/i,
+      "the suffixes are `u` for `unsigned` and `l` for `long`, which has 64 bits",
+    ],
     [/^0x/i, "`0x` is followed by the digits 0 to 9 and a to f"],
     [/^[\d.]+d[+-]?\d+$/i, `write ${instead(/d/i, "e")}: a literal is as precise as what it meets`],
-    [/^[\d.]+(e[+-]?\d+)?(d|l|_[a-z]\w*)$/i, `write ${instead(/(d|l|_\w+)$/i, "")}: a literal is as precise as what it meets`],
+    [
+      /^[\d.]+(e[+-]?\d+)?(d|l|_[a-z]\w*)$/i,
+      `write ${instead(/(d|l|_\w+)$/i, "")}: a literal is as precise as what it meets`,
+    ],
     [/\d['_]\d/, `write ${instead(/['_]/g, "")}, with nothing between the digits`],
     [/^[\d.]+e$/i, "an exponent needs digits, as in `1e-3`"],
     [/\.\./, "a part of a grid is written `G[lo : hi]`"],
-    [/^\d*\.?\d*\p{L}/u, `to multiply, write ${instead(/^([\d.]+)/, "$1 * ")}; a name cannot start with a digit`],
+    [
+      /^\d*\.?\d*\p{L}/u,
+      `to multiply, write ${instead(/^([\d.]+)/, "$1 * ")}; a name cannot start with a digit`,
+    ],
   ];
   return { message, help: advice.find(([pattern]) => pattern.test(written))?.[1] };
 }
@@ -67,7 +77,8 @@ export function readString(
 function readEscape(escape: string): string | Complaint {
   const simple = SIMPLE_ESCAPES.get(escape.slice(1));
   if (simple !== undefined) return simple;
-  const code = escape === "\0" ? 0 : parseInt(escape.replace(/^\\[xuU]?/, ""), /^\\[xuU]/.test(escape) ? 16 : 8);
+  const code =
+    escape === "\0" ? 0 : parseInt(escape.replace(/^\\[xuU]?/, ""), /^\\[xuU]/.test(escape) ? 16 : 8);
   if (Number.isNaN(code)) {
     return {
       message: `${quote(escape)} means nothing in a string`,
@@ -82,5 +93,7 @@ function readEscape(escape: string): string | Complaint {
     };
   }
   const isCharacter = code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
-  return isCharacter ? String.fromCodePoint(code) : { message: `${quote(escape)} is not a Unicode character` };
+  return isCharacter
+    ? String.fromCodePoint(code)
+    : { message: `${quote(escape)} is not a Unicode character` };
 }

@@ -21,5 +21,8 @@ export function parse(file: SourceFile): { tree: SyntaxTree; diagnostics: Diagno
   } catch (error) {
     if (!(error instanceof GiveUp)) throw error;
   }
-  return { tree: { file, items }, diagnostics: problems.diagnostics.sort((a, b) => a.span.start - b.span.start) };
+  return {
+    tree: { file, items },
+    diagnostics: problems.diagnostics.sort((a, b) => a.span.start - b.span.start),
+  };
 }

@@ -5,14 +5,30 @@
  * into those goes in `act`. The number given to `optional`, `choose`, `repeat` and `list` tells apart their uses
  * within one rule.
  */
-import { EmbeddedActionsParser, type IOrAlt, type IParserErrorMessageProvider, isRecognitionException, type ParserMethod } from "chevrotain";
+import {
+  EmbeddedActionsParser,
+  type IOrAlt,
+  type IParserErrorMessageProvider,
+  isRecognitionException,
+  type ParserMethod,
+} from "chevrotain";
 import type { Span } from "../diagnostics/span.ts";
 import type { Name } from "./ast.ts";
 import { explainFailure } from "./explain.ts";
 import { commentText, type Tokens } from "./lexer.ts";
 import { type Complaint, giveUp, type Problems, report } from "./problems.ts";
 import type { Skip } from "./recovery.ts";
-import { type Cursor, cursorAt, End, is, type Pattern, spelled, type Token, Unreadable, VOCABULARY } from "./tokens.ts";
+import {
+  type Cursor,
+  cursorAt,
+  End,
+  is,
+  type Pattern,
+  spelled,
+  type Token,
+  Unreadable,
+  VOCABULARY,
+} from "./tokens.ts";
 
 export type Rule<Result> = ParserMethod<[], Result>;
 
@@ -108,7 +124,8 @@ export class Parser extends EmbeddedActionsParser {
   /** A `;`. One that is missing at the end of a line or block is reported, and the statement stands. */
   semicolon(): void {
     const next = this.next();
-    const endsHere = !this.RECORDING_PHASE && !is(next, ";", "{") && (next.indent !== undefined || is(next, "}"));
+    const endsHere =
+      !this.RECORDING_PHASE && !is(next, ";", "{") && (next.indent !== undefined || is(next, "}"));
     if (endsHere && !is(next, ")", "]", ",", "=", Unreadable)) this.reportFailure("`;`", []);
     else this.expect(";");
   }
@@ -123,8 +140,12 @@ export class Parser extends EmbeddedActionsParser {
       return body();
     } catch (error) {
       if (!(error instanceof Error) || !isRecognitionException(error)) throw error;
-      this.reportFailure(error.message, (error as Error & { context: { ruleStack: string[] } }).context.ruleStack);
-      const resume = first.index + skip(cursorAt(reading.tokens, first.index), this.next().index - first.index);
+      this.reportFailure(
+        error.message,
+        (error as Error & { context: { ruleStack: string[] } }).context.ruleStack,
+      );
+      const resume =
+        first.index + skip(cursorAt(reading.tokens, first.index), this.next().index - first.index);
       while (this.next().index < resume && !is(this.next(), End)) this.SKIP_TOKEN();
       reading.depth = depth;
       const result = fallback();
@@ -184,7 +205,13 @@ export class Parser extends EmbeddedActionsParser {
     reading.quietAt = at(0);
     if (is(at(0), Unreadable)) return;
     const start = cursorAt(reading.tokens, reading.construct.index);
-    const { span, ...complaint } = explainFailure({ file: reading.problems.file, at, start, expected, rules });
+    const { span, ...complaint } = explainFailure({
+      file: reading.problems.file,
+      at,
+      start,
+      expected,
+      rules,
+    });
     this.complain(span, complaint);
   }
 

@@ -27,25 +27,35 @@ const foreignStatement: Habit = ({ start, at }) => {
   const help = FOREIGN_STATEMENTS.get(start(0).image);
   // These words are legal names too, so the mistake must be next to the word, or in the shape of a header.
   const isNear = at(0).index - start(0).index <= 1 || is(start(1), Name) || is(at(0), "{");
-  if (help && isNear && !is(start(1), "=")) return { where: start(0), message: `Scout has no \`${start(0).image}\``, help };
+  if (help && isNear && !is(start(1), "="))
+    return { where: start(0), message: `Scout has no \`${start(0).image}\``, help };
   return undefined;
 };
 
 const misspeltKeyword: Habit = ({ start, at, rules }) => {
-  const isHeader = is(at(0), "{") || is(start(1), Elements, "grid") || (is(start(1), "(") && is(at(0), ";", Name));
+  const isHeader =
+    is(at(0), "{") || is(start(1), Elements, "grid") || (is(start(1), "(") && is(at(0), ";", Name));
   if (!is(start(0), Name) || !isHeader || !rules.includes("Statement")) return undefined;
   const meant = closestName(start(0).image, ["if", "else", "while", "for", "forall", "renderall", "uniform"]);
   if (!meant) return undefined;
-  return { where: start(0), message: `${quote(start(0).image)} does not start a statement`, help: `did you mean \`${meant}\`?` };
+  return {
+    where: start(0),
+    message: `${quote(start(0).image)} does not start a statement`,
+    help: `did you mean \`${meant}\`?`,
+  };
 };
 
 const forallHeader: Habit = (failure) => {
   const { at, expected } = failure;
   if (expected === "`to`") {
-    return { message: "`renderall` needs a file to write", help: 'write `renderall cells in G to "picture.png"`' };
+    return {
+      message: "`renderall` needs a file to write",
+      help: 'write `renderall cells in G to "picture.png"`',
+    };
   }
   if (innermostRule(failure) !== "Domain") return undefined;
-  if (expected === "`in`") return { message: `expected \`in\`, but found ${quote(at(0).image)}`, help: `write ${FORALL}` };
+  if (expected === "`in`")
+    return { message: `expected \`in\`, but found ${quote(at(0).image)}`, help: `write ${FORALL}` };
   if (expected !== "`cells`") return undefined;
   const written = at(0).image;
   const plural = [...SITE_OF_ELEMENTS].find(([, site]) => site === written)?.[0];
@@ -59,24 +69,42 @@ const forallHeader: Habit = (failure) => {
 const loopHeader: Habit = (failure) => {
   const { start, at, expected } = failure;
   if (innermostRule(failure) === "Condition" && expected === "`(`") {
-    return { message: `the condition of \`${at(-1).image}\` stands in parentheses`, help: `write \`${at(-1).image} (condition) { ... }\`` };
+    return {
+      message: `the condition of \`${at(-1).image}\` stands in parentheses`,
+      help: `write \`${at(-1).image} (condition) { ... }\``,
+    };
   }
   if (!failure.rules.includes("ForHeader")) return undefined;
-  if (is(start(0), Elements, "all")) return { where: start(-1), message: "a loop over a grid starts with `forall`", help: `write ${FORALL}` };
+  if (is(start(0), Elements, "all"))
+    return { where: start(-1), message: "a loop over a grid starts with `forall`", help: `write ${FORALL}` };
   const isInHeader = innermostRule(failure) === "ForHeader" && (expected !== "`)`" || is(at(0), ";"));
   if (!isInHeader) return undefined;
-  return { message: "a `for` has three clauses in parentheses, with `;` between them", help: `write ${COUNTED_LOOP}` };
+  return {
+    message: "a `for` has three clauses in parentheses, with `;` between them",
+    help: `write ${COUNTED_LOOP}`,
+  };
 };
 
 const misplacedWord: Habit = ({ at, expected, start }) => {
   if (expected === "`while`") {
-    return { where: start(0), message: "this `do` has no `while`", help: `write \`do { ... } while (condition);\`, or ${COUNTED_LOOP} to count` };
+    return {
+      where: start(0),
+      message: "this `do` has no `while`",
+      help: `write \`do { ... } while (condition);\`, or ${COUNTED_LOOP} to count`,
+    };
   }
   if (expected !== "a statement") return undefined;
   if (is(at(0), "else")) {
-    return { message: "this `else` belongs to no `if`", help: "put several statements under an `if` in `{ }`, and no `;` after its condition or its `}`" };
+    return {
+      message: "this `else` belongs to no `if`",
+      help: "put several statements under an `if` in `{ }`, and no `;` after its condition or its `}`",
+    };
   }
-  if (is(at(0), ":")) return { message: "a `:` does not start a body", help: "delete it, and put a body of several statements in `{ }`" };
+  if (is(at(0), ":"))
+    return {
+      message: "a `:` does not start a body",
+      help: "delete it, and put a body of several statements in `{ }`",
+    };
   if (reads(at, 0, "struct", Name, Name)) return undefined;
   if (!startsDefinition(at)) return undefined;
   return { message: `\`${at(0).image}\` belongs at the top level`, help: "move it out of the function" };
@@ -94,17 +122,25 @@ const nestedFunction: Habit = ({ start, at, rules }) => {
 const topLevelStatement: Habit = ({ start, at, rules }) => {
   if (rules.length === 0 || rules.includes("Block") || at(0).index - start(0).index > 1) return undefined;
   if (!["Item", "Function"].includes(rules[rules.length - 1])) return undefined;
-  if (is(start(0), "}")) return { message: "this `}` closes nothing", help: "delete it, or add the `{` that is missing above" };
+  if (is(start(0), "}"))
+    return { message: "this `}` closes nothing", help: "delete it, or add the `{` that is missing above" };
   if (is(start(0), "uniform")) {
-    return { message: "a grid cannot be declared at the top level", help: "declare it in `main`, and pass its fields to other functions" };
+    return {
+      message: "a grid cannot be declared at the top level",
+      help: "declare it in `main`, and pass its fields to other functions",
+    };
   }
-  if (reads(start, 0, "main", "(")) return { where: start(0), message: "`main` needs a result type", help: "write `void main(...)`" };
+  if (reads(start, 0, "main", "("))
+    return { where: start(0), message: "`main` needs a result type", help: "write `void main(...)`" };
   const isStatement = is(start(0), "if", "for", "while", "do", "return", "forall", "renderall");
   if (!isStatement && !(is(start(0), Name) && is(start(1), "(", "=", "+=", "-=", "[", "."))) return undefined;
   return {
     where: start(0),
     message: "a statement cannot stand outside a function",
-    help: start(0).indent === 0 ? "put it in `void main() { ... }`; a function starts with its result type" : "is there a `}` too many above it?",
+    help:
+      start(0).indent === 0
+        ? "put it in `void main() { ... }`; a function starts with its result type"
+        : "is there a `}` too many above it?",
   };
 };
 

@@ -18,7 +18,11 @@ export function defineStatements(
   const block: Rule<ast.Block> = p.rule("Block", () => {
     const first = p.expect("{");
     const body: ast.Statement[] = [];
-    p.repeatUntil(0, (at) => is(at(0), "}") || endsAllBlocks(at), () => body.push(innerStatement()));
+    p.repeatUntil(
+      0,
+      (at) => is(at(0), "}") || endsAllBlocks(at),
+      () => body.push(innerStatement()),
+    );
     p.expect("}");
     return { kind: "block", body, span: p.spanFrom(first) };
   });
@@ -115,7 +119,10 @@ export function defineStatements(
       p.expect("else");
       return innerStatement();
     });
-    const link = (otherwise: ast.Statement | undefined, { first, ...parts }: (typeof arms)[0]): ast.Statement => ({
+    const link = (
+      otherwise: ast.Statement | undefined,
+      { first, ...parts }: (typeof arms)[0],
+    ): ast.Statement => ({
       kind: "if",
       ...parts,
       otherwise,
@@ -142,13 +149,22 @@ export function defineStatements(
 
   const forStatement = p.rule("For", (): ast.Statement => {
     const first = p.expect("for");
-    const header = p.recover(() => p.call(forHeader), skipHeader, () => ({ start: [], step: [] }));
+    const header = p.recover(
+      () => p.call(forHeader),
+      skipHeader,
+      () => ({ start: [], step: [] }),
+    );
     return { kind: "for", ...header, body: innerStatement(), span: p.spanFrom(first) };
   });
 
   const whileStatement = p.rule("While", (): ast.Statement => {
     const first = p.expect("while");
-    return { kind: "while", condition: recoveredCondition(), body: innerStatement(), span: p.spanFrom(first) };
+    return {
+      kind: "while",
+      condition: recoveredCondition(),
+      body: innerStatement(),
+      span: p.spanFrom(first),
+    };
   });
 
   const doStatement = p.rule("Do", (): ast.Statement => {

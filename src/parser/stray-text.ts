@@ -3,9 +3,15 @@ import { type Complaint, quote } from "./problems.ts";
 
 /** Characters that come with text pasted from a paper or typed on another keyboard, and what they stand for. */
 const LOOKALIKES: ReadonlyMap<string, string> = new Map(
-  Object.entries({ "−–—‐‑": "-", "×·⋅∗": "*", "÷∕": "/", "≤": "<=", "≥": ">=", "≠": "!=", "\u037e": ";" }).flatMap(
-    ([characters, meant]) => [...characters].map((character) => [character, meant] as const),
-  ),
+  Object.entries({
+    "−–—‐‑": "-",
+    "×·⋅∗": "*",
+    "÷∕": "/",
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "\u037e": ";",
+  }).flatMap(([characters, meant]) => [...characters].map((character) => [character, meant] as const)),
 );
 
 /** The ASCII text that a character was probably meant to be. */
@@ -20,25 +26,36 @@ export function explainCharacter(character: string): Complaint {
     return { message: "this is not UTF-8 text", help: "save the file with the encoding UTF-8" };
   }
   if (/[\p{Z}\p{C}]/u.test(character)) {
-    return { message: `there is an invisible character here (${code})`, help: "delete it, or type a plain space" };
+    return {
+      message: `there is an invisible character here (${code})`,
+      help: "delete it, or type a plain space",
+    };
   }
   const message = `${quote(character)}${character > "~" ? ` (${code})` : ""} is not part of Scout`;
   const meant = meantBy(character);
   if (meant) return { message, help: `write \`${meant}\`` };
-  if ("⁰¹²³⁴⁵⁶⁷⁸⁹".includes(character)) return { message, help: `write \`pow(x, ${character.normalize("NFKC")})\`` };
+  if ("⁰¹²³⁴⁵⁶⁷⁸⁹".includes(character))
+    return { message, help: `write \`pow(x, ${character.normalize("NFKC")})\`` };
   if (character === "\\") return { message, help: "delete it: a statement runs on over lines until its `;`" };
   return { message };
 }
 
 /** For a line's rest that starts with `#`. */
 export function explainDirective(text: string): Complaint {
-  const [, word = "", name, value] = /^#\s*(\w+)(?:\s+(\w+)\s+([^/]*[^/\s])\s*$)?/.exec(text.slice(0, 200)) ?? [];
+  const [, word = "", name, value] =
+    /^#\s*(\w+)(?:\s+(\w+)\s+([^/]*[^/\s])\s*$)?/.exec(text.slice(0, 200)) ?? [];
   const message = `Scout has no \`#${word}\``;
   switch (word) {
     case "include":
-      return { message, help: 'delete it: `printf` and the math functions are built in. `import "other.scout";` reads another file' };
+      return {
+        message,
+        help: 'delete it: `printf` and the math functions are built in. `import "other.scout";` reads another file',
+      };
     case "define":
-      return { message, help: name ? `write \`const ${name} = ${value};\`` : "write a `const` or a function" };
+      return {
+        message,
+        help: name ? `write \`const ${name} = ${value};\`` : "write a `const` or a function",
+      };
     case "pragma":
       return { message, help: "delete it: a `forall` runs in parallel by itself" };
     case "if":

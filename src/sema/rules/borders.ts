@@ -1,0 +1,35 @@
+/** A read with no border rule that is sure to leave the grid is an error at compile time. */
+import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
+import type { Domain } from "../program.ts";
+import { firstOfEach, type UnguardedRead } from "./effects.ts";
+import { notesInside } from "./place.ts";
+
+/** Per axis: the low side, and the high one. */
+const SIDES = [
+  ["west", "east"],
+  ["south", "north"],
+  ["down", "up"],
+];
+
+/** For cells that cover the whole of `domain`. */
+export function checkBorders(reads: readonly UnguardedRead[], domain: Domain): Diagnostic[] {
+  const outside = reads.filter((read) => leavesGrid(read, domain));
+  return firstOfEach(outside, ({ field, place }) => [field, `${place.span.start}`]).map(
+    ({ field: { name }, axis, offset, place }) => {
+      const direction = SIDES[axis][Number(offset >= 0)];
+      const side = { up: "top", down: "bottom" }[direction] ?? `${direction} edge`;
+      return {
+        severity: "error",
+        span: place.span,
+        message: `this reads \`${name}\` beyond the ${side} of \`${domain.grid.name}\`, and no rule says what lies there`,
+        notes: notesInside(place, "reads it"),
+        help: `add a value or one of \`circular\`, \`clamp\`, \`mirror\` and \`symmetric\`, as in \`${direction}(${name}, 0)\`; or run over a part of the grid that leaves the border out`,
+      };
+    },
+  );
+}
+
+/** Both count from 0, and a site that lies half a cell back has one more element. */
+function leavesGrid({ field, axis, offset }: UnguardedRead, domain: Domain): boolean {
+  return offset < 0 || offset + Number(domain.site[axis]) > Number(field.site[axis]);
+}

@@ -1,0 +1,255 @@
+/**
+ * Follows every path through the code for one cell, in one pass. It gathers the effects, and finds the reads of
+ * other elements that can follow an assignment to the own one.
+ */
+import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
+import type { Expression, Field, FunctionDefinition, UpdateOperator } from "../program.ts";
+import { type Effects, type FieldAt, noEffects } from "./effects.ts";
+import {
+  borderValues,
+  type Call,
+  children,
+  fieldArguments,
+  type Node,
+  type NodeOf,
+  outArguments,
+  selection,
+} from "./nodes.ts";
+import { notesAt, notesInside, type Place, through } from "./place.ts";
+
+/** The fields whose own element may have been assigned on the way to a point; undefined if no path leads there. */
+type Assigned = ReadonlyMap<Field, Place> | undefined;
+
+interface Walk {
+  readonly summaries: ReadonlyMap<FunctionDefinition, Effects>;
+  readonly effects: Effects;
+  readonly calls: Call[];
+  readonly staleReads: Map<FieldAt, Diagnostic>;
+  assigned: Assigned;
+  /** Where the innermost loop's `break`s and `continue`s lead. */
+  loop?: { afterBreak: Assigned; afterContinue: Assigned };
+  /** How many conditions and loops stand around this point. */
+  guards: number;
+  /** Whether a `continue` or `return` stands earlier. */
+  mayHaveLeft: boolean;
+}
+
+export interface CellCode {
+  readonly effects: Effects;
+  readonly calls: readonly Call[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export function walkCellCode(body: Node, summaries: Walk["summaries"]): CellCode {
+  const walk: Walk = {
+    summaries,
+    effects: noEffects(),
+    calls: [],
+    staleReads: new Map(),
+    assigned: new Map(),
+    guards: 0,
+    mayHaveLeft: false,
+  };
+  visit(walk, body);
+  return { effects: walk.effects, calls: walk.calls, diagnostics: [...walk.staleReads.values()] };
+}
+
+function visit(walk: Walk, node: Node): void {
+  switch (node.kind) {
+    case "variable":
+    case "own":
+    case "element":
+    case "member":
+    case "entry":
+      return visitRead(walk, node);
+    case "neighbour":
+      return visitNeighbour(walk, node);
+    case "call":
+      return visitCall(walk, node);
+    case "assign":
+    case "update":
+      return visitWrite(walk, node);
+    case "if":
+    case "conditional":
+      visit(walk, node.condition);
+      return visitEither(walk, node.then, node.otherwise);
+    case "loop":
+      return visitLoop(walk, node);
+    case "break":
+    case "continue":
+    case "return":
+      return visitJump(walk, node);
+    default:
+      for (const child of children(node)) visit(walk, child);
+  }
+}
+
+function visitAll(walk: Walk, nodes: readonly Node[]): void {
+  for (const node of nodes) visit(walk, node);
+}
+
+function visitRead(walk: Walk, node: Expression): void {
+  const { root, members, indices } = selection(node);
+  const place = { span: node.span };
+  if (root.kind === "variable") walk.effects.uses.push({ root: root.variable, members, place });
+  else if (root.kind === "own" || root.kind === "element") {
+    visitAll(walk, children(root));
+    walk.effects.uses.push({ root: root.field, members: [], place });
+    if (root.kind === "element") readOthers(walk, { field: root.field, place });
+  } else visit(walk, root);
+  visitAll(walk, indices);
+}
+
+function visitNeighbour(walk: Walk, node: NodeOf<"neighbour">): void {
+  const { root, indices } = selection(node.of);
+  visitAll(walk, [...indices, ...node.offsets]);
+  if (root.kind !== "own") return;
+  const read = { field: root.field, place: { span: node.span } };
+  walk.effects.uses.push({ root: root.field, members: [], place: read.place });
+  readOthers(walk, read);
+  node.offsets.forEach((offset, axis) => {
+    if (offset.kind !== "constant" || node.rules[axis].kind !== "none" || !isCertain(walk)) return;
+    walk.effects.unguardedReads.push({ ...read, axis, offset: Number(offset.value) });
+  });
+  for (const value of new Set(borderValues(node))) visitEither(walk, value, undefined);
+}
+
+function visitCall(walk: Walk, call: Call): void {
+  visitAll(walk, children(call));
+  walk.calls.push(call);
+  const summary = walk.summaries.get(call.callee);
+  if (summary) applySummary(walk, call, summary);
+  for (const argument of outArguments(call)) {
+    const { root } = selection(argument);
+    if (root.kind === "own") assignOwn(walk, { field: root.field, place: { span: argument.span } });
+  }
+}
+
+/** A read that follows an assignment within the callee has been reported there, so all reads come first here. */
+function applySummary(walk: Walk, call: Call, summary: Effects): void {
+  const passed = fieldArguments(call);
+  const onArguments = <Effect extends FieldAt>(effects: readonly Effect[]): Effect[] =>
+    effects.map((effect) => ({
+      ...effect,
+      field: passed.get(effect.field) ?? effect.field,
+      place: through(call, effect.place),
+    }));
+  const onRoots = <Effect extends Effects["uses"][number]>(effects: readonly Effect[]): Effect[] =>
+    effects.map((effect) => ({
+      ...effect,
+      root: passed.get(effect.root as Field) ?? effect.root,
+      place: through(call, effect.place),
+    }));
+  walk.effects.uses.push(...onRoots(summary.uses));
+  walk.effects.updates.push(...onRoots(summary.updates));
+  if (isCertain(walk)) walk.effects.unguardedReads.push(...onArguments(summary.unguardedReads));
+  for (const read of onArguments(summary.readsOfOthers)) readOthers(walk, read);
+  for (const write of onArguments(summary.ownWrites)) assignOwn(walk, write);
+}
+
+function visitWrite(walk: Walk, node: NodeOf<"assign" | "update">): void {
+  const { root, members, indices } = selection(node.target);
+  visitAll(walk, [...children(root), ...indices, node.value]);
+  const place = { span: node.span };
+  const operator = node.kind === "update" ? node.operator : operatorOfAssignment(node.value);
+  if (root.kind === "own") {
+    walk.effects.uses.push({ root: root.field, members: [], place });
+    assignOwn(walk, { field: root.field, place });
+  } else if (root.kind === "element") {
+    walk.effects.updates.push({ root: root.field, members: [], operator, isReduction: false, place });
+  } else if (root.kind === "variable" && node.kind === "update") {
+    walk.effects.updates.push({
+      root: root.variable,
+      members,
+      operator,
+      isReduction: indices.length === 0,
+      place,
+    });
+  }
+}
+
+/** A function that is no element function writes `h[a] += e` as an assignment, wherever it is called from. */
+function operatorOfAssignment(value: Expression): UpdateOperator | "=" {
+  const unconverted = (expression: Expression): Expression =>
+    expression.kind === "convert" ? unconverted(expression.operand) : expression;
+  const result = unconverted(value);
+  if (result.kind !== "binary" || unconverted(result.left).kind !== "current") return "=";
+  return (
+    (["+", "-", "&", "|", "^", "min", "max"] as const).find((operator) => operator === result.operator) ?? "="
+  );
+}
+
+function visitEither(walk: Walk, first: Node, second: Node | undefined): void {
+  const before = walk.assigned;
+  walk.guards++;
+  visit(walk, first);
+  const afterFirst = walk.assigned;
+  walk.assigned = before;
+  if (second) visit(walk, second);
+  walk.assigned = either(afterFirst, walk.assigned);
+  walk.guards--;
+}
+
+/** One turn is walked. What is assigned at its end comes before every read of the loop, on the next turn. */
+function visitLoop(walk: Walk, node: NodeOf<"loop">): void {
+  const outer = walk.loop;
+  const loop: Walk["loop"] = (walk.loop = { afterBreak: undefined, afterContinue: undefined });
+  const firstRead = walk.effects.readsOfOthers.length;
+  walk.guards++;
+  if (node.testFirst) visit(walk, node.condition);
+  const withNoTurn = node.testFirst ? walk.assigned : undefined;
+  visit(walk, node.body);
+  walk.assigned = either(walk.assigned, loop.afterContinue);
+  visitAll(walk, node.testFirst ? node.step : [...node.step, node.condition]);
+  for (const read of walk.effects.readsOfOthers.slice(firstRead))
+    checkRead(walk, read, "on an earlier turn of the loop");
+  walk.assigned = either(either(withNoTurn, walk.assigned), loop.afterBreak);
+  walk.guards--;
+  walk.loop = outer;
+}
+
+function visitJump(walk: Walk, node: NodeOf<"break" | "continue" | "return">): void {
+  visitAll(walk, children(node));
+  const { loop } = walk;
+  if (loop && node.kind === "break") loop.afterBreak = either(loop.afterBreak, walk.assigned);
+  if (loop && node.kind === "continue") loop.afterContinue = either(loop.afterContinue, walk.assigned);
+  if (node.kind !== "break") walk.mayHaveLeft = true;
+  walk.assigned = undefined;
+}
+
+function isCertain(walk: Walk): boolean {
+  return walk.guards === 0 && !walk.mayHaveLeft;
+}
+
+function either(first: Assigned, second: Assigned): Assigned {
+  if (!first || !second || first === second) return first ?? second;
+  return new Map([...second, ...first]);
+}
+
+function assignOwn(walk: Walk, write: FieldAt): void {
+  if (!walk.assigned) return;
+  walk.effects.ownWrites.push(write);
+  if (!walk.assigned.has(write.field)) walk.assigned = new Map(walk.assigned).set(write.field, write.place);
+}
+
+function readOthers(walk: Walk, read: FieldAt): void {
+  if (!walk.assigned) return;
+  walk.effects.readsOfOthers.push(read);
+  checkRead(walk, read, "earlier");
+}
+
+function checkRead(walk: Walk, read: FieldAt, when: string): void {
+  const write = walk.assigned?.get(read.field);
+  if (!write || walk.staleReads.has(read)) return;
+  const name = `\`${read.field.name}\``;
+  walk.staleReads.set(read, {
+    severity: "error",
+    span: read.place.span,
+    message: `this reads other elements of ${name} after its own element is assigned, and would see their old values`,
+    notes: [
+      ...notesInside(read.place, "reads them"),
+      ...notesAt(write, `${name} is assigned here, ${when}`, "assigns it"),
+    ],
+    help: "for the new values, split this into two `forall`s; for the old ones, read them into a local variable before the assignment",
+  });
+}
