@@ -1,0 +1,44 @@
+import type { Kernel, Neighbour, Plane } from "./ir.ts";
+import { forEachExpression, forEachStatement } from "./walk.ts";
+
+/** How a kernel uses one plane. */
+export interface PlaneUse {
+  readonly plane: Plane;
+  /** It needs a view of the old values. */
+  reads: boolean;
+  readsAround: boolean;
+  writes: boolean;
+  /** Every layer of every element in the part is stored, and no other element. */
+  overwrites: boolean;
+}
+
+export function isOwnElement(read: Neighbour): boolean {
+  return read.offsets.every((offset, axis) => offset === 0 && read.rules[axis] === "inside");
+}
+
+/** In the order of first use. */
+export function planeUsesOf(kernel: Kernel): readonly PlaneUse[] {
+  const uses = new Map<Plane, PlaneUse>();
+  const use = (plane: Plane): PlaneUse => {
+    if (!uses.has(plane))
+      uses.set(plane, { plane, reads: false, readsAround: false, writes: false, overwrites: false });
+    return uses.get(plane)!;
+  };
+  forEachExpression(kernel.body, (expression) => {
+    if (expression.kind !== "neighbour") return;
+    use(expression.plane).reads = true;
+    if (!isOwnElement(expression)) use(expression.plane).readsAround = true;
+  });
+  forEachStatement(kernel.body, (statement) => {
+    const address = statement.kind === "load" ? statement.from : statement.kind === "store" && statement.to;
+    if (!address || address.kind === "entry") return;
+    if (statement.kind === "load" && address.kind === "element")
+      Object.assign(use(address.plane), { reads: true, readsAround: true });
+    else use(address.plane).writes = true;
+  });
+  const storedLayers = new Map<Plane, number>();
+  for (const { plane } of kernel.outputs) storedLayers.set(plane, (storedLayers.get(plane) ?? 0) + 1);
+  for (const [plane, layers] of storedLayers)
+    Object.assign(use(plane), { writes: true, overwrites: layers === plane.layers });
+  return [...uses.values()];
+}

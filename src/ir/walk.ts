@@ -1,0 +1,230 @@
+/** Traversals of Scout IR. None enters a launch's kernel unless it says so. */
+import type { Address, Expression, Kernel, Launch, Message, Module, Statement, Variable } from "./ir.ts";
+
+type Rewrite = (expression: Expression) => Expression;
+type RewriteBody = (body: readonly Statement[]) => readonly Statement[];
+
+export function operandsOf(expression: Expression): readonly Expression[] {
+  switch (expression.kind) {
+    case "unary":
+    case "convert":
+    case "bitcast":
+      return [expression.operand];
+    case "binary":
+    case "compare":
+      return [expression.left, expression.right];
+    case "fma":
+    case "apply":
+      return expression.operands;
+    case "select":
+      return [expression.condition, expression.then, expression.otherwise];
+    default:
+      return [];
+  }
+}
+
+export function mapOperands(expression: Expression, rewrite: Rewrite): Expression {
+  switch (expression.kind) {
+    case "unary":
+    case "convert":
+    case "bitcast":
+      return { ...expression, operand: rewrite(expression.operand) };
+    case "binary":
+    case "compare":
+      return { ...expression, left: rewrite(expression.left), right: rewrite(expression.right) };
+    case "fma":
+    case "apply":
+      return { ...expression, operands: expression.operands.map((operand) => rewrite(operand)) };
+    case "select":
+      return {
+        ...expression,
+        condition: rewrite(expression.condition),
+        then: rewrite(expression.then),
+        otherwise: rewrite(expression.otherwise),
+      };
+    default:
+      return expression;
+  }
+}
+
+export function forEachSubexpression(expression: Expression, visit: (expression: Expression) => void): void {
+  visit(expression);
+  for (const operand of operandsOf(expression)) forEachSubexpression(operand, visit);
+}
+
+/** Operands first. */
+export function rewriteSubexpressions(expression: Expression, rewrite: Rewrite): Expression {
+  return rewrite(mapOperands(expression, (operand) => rewriteSubexpressions(operand, rewrite)));
+}
+
+function mapAddress(address: Address, rewrite: Rewrite): Address {
+  switch (address.kind) {
+    case "entry":
+      return { ...address, index: rewrite(address.index) };
+    case "element":
+      return { ...address, layer: rewrite(address.layer), indices: address.indices.map((i) => rewrite(i)) };
+    case "own":
+      return { ...address, layer: rewrite(address.layer) };
+  }
+}
+
+function mapMessage(message: Message, rewrite: Rewrite): Message {
+  return { ...message, values: message.values.map((value) => rewrite(value)) };
+}
+
+/** Rewrites the statement's own expressions: not those of nested statements, and not a grid's sizes. */
+export function mapExpressions(statement: Statement, rewrite: Rewrite): Statement {
+  switch (statement.kind) {
+    case "set":
+      return { ...statement, value: rewrite(statement.value) };
+    case "load":
+      return { ...statement, from: mapAddress(statement.from, rewrite) };
+    case "store":
+      return { ...statement, to: mapAddress(statement.to, rewrite), value: rewrite(statement.value) };
+    case "if":
+      return { ...statement, condition: rewrite(statement.condition) };
+    case "check":
+      return {
+        ...statement,
+        condition: rewrite(statement.condition),
+        message: mapMessage(statement.message, rewrite),
+      };
+    case "print":
+    case "format":
+      return { ...statement, message: mapMessage(statement.message, rewrite) };
+    case "launch":
+      return {
+        ...statement,
+        part: statement.part.map(
+          (range) =>
+            range && { low: rewrite(range.low), high: rewrite(range.high), step: rewrite(range.step) },
+        ),
+      };
+    case "call":
+      return {
+        ...statement,
+        arguments: statement.arguments.map((argument) =>
+          argument.kind === "plane" || argument.kind === "array" ? argument : rewrite(argument),
+        ),
+      };
+    case "exit":
+      return { ...statement, code: rewrite(statement.code) };
+    default:
+      return statement;
+  }
+}
+
+/** What the statement itself computes, with the sizes of a grid that it creates a plane on or launches over. */
+export function expressionsOf(statement: Statement): readonly Expression[] {
+  if (statement.kind === "set") return [statement.value];
+  if (statement.kind === "create") return statement.plane.grid.size;
+  const found = statement.kind === "launch" ? [...statement.kernel.grid.size] : [];
+  mapExpressions(statement, (expression) => {
+    found.push(expression);
+    return expression;
+  });
+  return found;
+}
+
+export function bodiesOf(statement: Statement): readonly (readonly Statement[])[] {
+  if (statement.kind === "if") return [statement.then, statement.otherwise];
+  return statement.kind === "block" || statement.kind === "loop" ? [statement.body] : [];
+}
+
+export function mapBodies(statement: Statement, rewrite: RewriteBody): Statement {
+  if (statement.kind === "if")
+    return { ...statement, then: rewrite(statement.then), otherwise: rewrite(statement.otherwise) };
+  if (statement.kind === "block" || statement.kind === "loop")
+    return { ...statement, body: rewrite(statement.body) };
+  return statement;
+}
+
+/** In the order written, a statement before those inside it. */
+export function forEachStatement(body: readonly Statement[], visit: (statement: Statement) => void): void {
+  for (const statement of body) {
+    visit(statement);
+    for (const nested of bodiesOf(statement)) forEachStatement(nested, visit);
+  }
+}
+
+export function someStatement(body: readonly Statement[], test: (statement: Statement) => boolean): boolean {
+  return body.some(
+    (statement) => test(statement) || bodiesOf(statement).some((nested) => someStatement(nested, test)),
+  );
+}
+
+/** Inner statements first. */
+export function rewriteStatements(
+  body: readonly Statement[],
+  rewrite: (statement: Statement) => Statement | readonly Statement[],
+): readonly Statement[] {
+  return body.flatMap((statement) =>
+    rewrite(mapBodies(statement, (nested) => rewriteStatements(nested, rewrite))),
+  );
+}
+
+export function forEachExpression(body: readonly Statement[], visit: (expression: Expression) => void): void {
+  forEachStatement(body, (statement) => {
+    for (const expression of expressionsOf(statement)) forEachSubexpression(expression, visit);
+  });
+}
+
+export function rewriteExpressions(body: readonly Statement[], rewrite: Rewrite): readonly Statement[] {
+  return rewriteStatements(body, (statement) =>
+    mapExpressions(statement, (expression) => rewriteSubexpressions(expression, rewrite)),
+  );
+}
+
+/** By the statement itself. */
+export function variablesSetBy(statement: Statement): readonly Variable[] {
+  switch (statement.kind) {
+    case "set":
+    case "load":
+    case "format":
+    case "clock":
+      return [statement.target];
+    case "launch":
+    case "call":
+      return statement.results;
+    default:
+      return [];
+  }
+}
+
+/** How many statements set each variable. */
+export function countSets(body: readonly Statement[]): Map<Variable, number> {
+  const counts = new Map<Variable, number>();
+  forEachStatement(body, (statement) => {
+    for (const variable of variablesSetBy(statement)) counts.set(variable, (counts.get(variable) ?? 0) + 1);
+  });
+  return counts;
+}
+
+/** The host variables that a kernel reads, in the order of their first use. */
+export function capturesOf(kernel: Kernel): readonly Variable[] {
+  const own = countSets(kernel.body);
+  const captures = new Set<Variable>();
+  const visit = (expression: Expression): void => {
+    if (expression.kind === "variable" && !own.has(expression)) captures.add(expression);
+  };
+  forEachExpression(kernel.body, visit);
+  for (const output of kernel.outputs) visit(output.value);
+  for (const reduction of kernel.reductions) visit(reduction.term);
+  return [...captures];
+}
+
+export function mapProcedureBodies(module: Module, rewrite: RewriteBody): Module {
+  return {
+    ...module,
+    procedures: module.procedures.map((procedure) => ({ ...procedure, body: rewrite(procedure.body) })),
+  };
+}
+
+export function rewriteLaunches(
+  module: Module,
+  rewrite: (launch: Launch) => Statement | readonly Statement[],
+): Module {
+  return mapProcedureBodies(module, (body) =>
+    rewriteStatements(body, (statement) => (statement.kind === "launch" ? rewrite(statement) : statement)),
+  );
+}

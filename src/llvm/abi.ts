@@ -1,0 +1,97 @@
+/** What the host program and the kernels agree on. The numbers mirror src/runtime/kernel.h. */
+import type { Kernel, Module, Plane, Statement, Variable } from "../ir/ir.ts";
+import { planeUsesOf, type PlaneUse } from "../ir/plane-uses.ts";
+import { capturesOf, forEachStatement, someStatement } from "../ir/walk.ts";
+
+/** Word offsets in a ScoutLaunchHeader. */
+export const HEADER = {
+  cells: 0,
+  low: 3,
+  high: 6,
+  step: 9,
+  report: 12,
+  results: 13,
+  leaves: 14,
+  leafRows: 15,
+  leafCount: 16,
+  words: 17,
+} as const;
+
+/** In a ScoutView. */
+export const VIEW = { address: 0, pitch: 1, slice: 2, layerStride: 3, words: 4 } as const;
+
+/** In a ScoutReport. */
+export const REPORT = {
+  failedSite: 0,
+  failedCell: 1,
+  failedValues: 4,
+  logUsed: 16,
+  logCapacity: 17,
+  logAddress: 18,
+} as const;
+
+/** SCOUT_FOLD of sum_order.h. */
+export const FOLD = 4096;
+
+export type Site = Extract<Statement, { kind: "check" | "print" }>;
+
+export interface KernelLayout {
+  readonly kernel: Kernel;
+  readonly name: string;
+  readonly index: number;
+  /** In the order of ScoutKernel's planeUses. */
+  readonly planes: readonly PlaneUse[];
+  /** The word at which each view starts. */
+  readonly readViews: ReadonlyMap<Plane, number>;
+  readonly writeViews: ReadonlyMap<Plane, number>;
+  /** The word of each captured variable, in order. */
+  readonly scalars: ReadonlyMap<Variable, number>;
+  readonly words: number;
+  readonly canFail: boolean;
+  readonly prints: boolean;
+}
+
+export interface ProgramLayout {
+  /** In the order of their indices. */
+  readonly kernels: ReadonlyMap<Kernel, KernelLayout>;
+  /** The index of each check and print in a kernel, in order. */
+  readonly sites: ReadonlyMap<Site, number>;
+}
+
+function layOutKernel(kernel: Kernel, index: number): KernelLayout {
+  const planes = planeUsesOf(kernel);
+  const readViews = new Map<Plane, number>();
+  const writeViews = new Map<Plane, number>();
+  const nextView = (): number => HEADER.words + VIEW.words * (readViews.size + writeViews.size);
+  for (const { plane, reads, writes } of planes) {
+    if (reads) readViews.set(plane, nextView());
+    if (writes) writeViews.set(plane, nextView());
+  }
+  const scalars = new Map(capturesOf(kernel).map((variable, n) => [variable, nextView() + n]));
+  return {
+    kernel,
+    name: `forall${index}`,
+    index,
+    planes,
+    readViews,
+    writeViews,
+    scalars,
+    words: nextView() + scalars.size,
+    canFail: someStatement(kernel.body, (statement) => statement.kind === "check"),
+    prints: someStatement(kernel.body, (statement) => statement.kind === "print"),
+  };
+}
+
+export function layOut(module: Module): ProgramLayout {
+  const kernels = new Map<Kernel, KernelLayout>();
+  const sites = new Map<Site, number>();
+  const visit = (statement: Statement): void => {
+    if (statement.kind !== "launch" || kernels.has(statement.kernel)) return;
+    kernels.set(statement.kernel, layOutKernel(statement.kernel, kernels.size));
+    forEachStatement(statement.kernel.body, (site) => {
+      if ((site.kind === "check" || site.kind === "print") && !sites.has(site)) sites.set(site, sites.size);
+    });
+  };
+  for (const procedure of module.procedures) forEachStatement(procedure.body, visit);
+  return { kernels, sites };
+}
