@@ -1,5 +1,6 @@
 /** What the host program and the kernels agree on. The numbers mirror src/runtime/kernel.h. */
-import type { Kernel, Module, Plane, Statement, Variable } from "../ir/ir.ts";
+import type { Kernel, Launch, Module, Plane, Statement, Variable } from "../ir/ir.ts";
+import { isStrided } from "../ir/parts.ts";
 import { planeUsesOf, type PlaneUse } from "../ir/plane-uses.ts";
 import { capturesOf, forEachStatement, someStatement } from "../ir/walk.ts";
 
@@ -47,6 +48,8 @@ export interface KernelLayout {
   /** The word of each captured variable, in order. */
   readonly scalars: ReadonlyMap<Variable, number>;
   readonly words: number;
+  /** Per axis: whether its part may have a step other than 1. */
+  readonly strided: readonly boolean[];
   readonly canFail: boolean;
   readonly prints: boolean;
 }
@@ -58,7 +61,7 @@ export interface ProgramLayout {
   readonly sites: ReadonlyMap<Site, number>;
 }
 
-function layOutKernel(kernel: Kernel, index: number): KernelLayout {
+function layOutKernel({ kernel, part }: Launch, index: number): KernelLayout {
   const planes = planeUsesOf(kernel);
   const readViews = new Map<Plane, number>();
   const writeViews = new Map<Plane, number>();
@@ -77,6 +80,7 @@ function layOutKernel(kernel: Kernel, index: number): KernelLayout {
     writeViews,
     scalars,
     words: nextView() + scalars.size,
+    strided: part.map(isStrided),
     canFail: someStatement(kernel.body, (statement) => statement.kind === "check"),
     prints: someStatement(kernel.body, (statement) => statement.kind === "print"),
   };
@@ -87,7 +91,7 @@ export function layOut(module: Module): ProgramLayout {
   const sites = new Map<Site, number>();
   const visit = (statement: Statement): void => {
     if (statement.kind !== "launch" || kernels.has(statement.kernel)) return;
-    kernels.set(statement.kernel, layOutKernel(statement.kernel, kernels.size));
+    kernels.set(statement.kernel, layOutKernel(statement, kernels.size));
     forEachStatement(statement.kernel.body, (site) => {
       if ((site.kind === "check" || site.kind === "print") && !sites.has(site)) sites.set(site, sites.size);
     });

@@ -155,7 +155,18 @@ export class Unit {
     return this.current!.allocas.CreateAlloca(type, null, name);
   }
 
-  /** Likewise, as the address of the first entry. */
+  /** Stack space that is given a value here. */
+  slot(value: Value): Value {
+    const slot = this.alloca(value.getType());
+    this.builder.CreateStore(value, slot);
+    return slot;
+  }
+
+  read(slot: Value): Value {
+    return this.builder.CreateLoad(slot.getType().getPointerElementType(), slot);
+  }
+
+  /** Stack space for an array, as the address of its first entry. */
   allocaArray(entry: Type, length: number, name = ""): Value {
     const whole = this.alloca(llvm.ArrayType.get(entry, length), name);
     return this.current!.allocas.CreateBitCast(whole, llvm.PointerType.get(entry, 0));

@@ -1,0 +1,113 @@
+/** What a GPU thread can do, over the primitives of platform.ts. */
+import type { Reduction } from "../ir/ir.ts";
+import { Arithmetic } from "../llvm/arithmetic.ts";
+import type { Library } from "../llvm/library.ts";
+import { Memory } from "../llvm/memory.ts";
+import { combineTerms, reductionIdentity } from "../llvm/plain-cell.ts";
+import type { Unit, Value } from "../llvm/unit.ts";
+import { BYTES, type ScalarType } from "../numeric/scalar.ts";
+import type { KernelDeclaration } from "./platform.ts";
+
+export const WARP = 32;
+
+/** The driver passes 4096 bytes; a kernel with more gets their address. See also gpu_launch.c. */
+export const MAX_WORDS = 512;
+
+export type Words = (index: number) => Value;
+
+/** A kernel that is declared first, in the prelude, and filled in afterwards. */
+export interface GpuKernel extends KernelDeclaration {
+  emit(device: Device, word: Words): void;
+}
+
+export class Device {
+  readonly unit: Unit;
+  readonly arithmetic: Arithmetic;
+  readonly global: Memory;
+  readonly shared: Memory;
+
+  constructor(readonly library: Library) {
+    this.unit = library.unit;
+    this.arithmetic = new Arithmetic(this.unit);
+    this.global = new Memory(this.unit, 1);
+    this.shared = new Memory(this.unit, 3);
+  }
+
+  /** An `i32`. */
+  index(what: "thread" | "blockSize" | "block" | "gridSize", axis: number): Value {
+    return this.unit.call(`gpu.${what}.${"xyz"[axis]}`);
+  }
+
+  /** A block's width is a power of two. */
+  lane(): Value {
+    const { builder } = this.unit;
+    const thread = builder.CreateAdd(
+      builder.CreateMul(this.index("thread", 1), this.index("blockSize", 0)),
+      this.index("thread", 0),
+    );
+    return builder.CreateAnd(thread, this.unit.int32(WARP - 1));
+  }
+
+  shuffle(type: ScalarType, value: Value, lane: Value): Value {
+    const { arithmetic, unit } = this;
+    const { builder } = unit;
+    const move = (part: Value): Value => unit.call("gpu.shuffle", part, lane);
+    if (BYTES[type] === 1)
+      return arithmetic.convert("int", type, move(arithmetic.convert(type, "int", value)));
+    if (BYTES[type] === 4) return arithmetic.bitcast(type, move(arithmetic.bitcast("int", value)));
+    const bits = arithmetic.bitcast("long", value);
+    const [low, high] = [bits, builder.CreateLShr(bits, unit.int64(32))].map((half) =>
+      builder.CreateZExt(move(builder.CreateTrunc(half, unit.i32)), unit.i64),
+    );
+    return arithmetic.bitcast(type, builder.CreateOr(low, builder.CreateShl(high, unit.int64(32))));
+  }
+
+  /** Combines the values of each aligned run of lanes, pairwise from neighbours up. Every lane gets the result. */
+  acrossLanes(type: ScalarType, value: Value, run: number, combine: (a: Value, b: Value) => Value): Value {
+    for (let distance = 1; distance < run; distance *= 2) {
+      const partner = this.unit.builder.CreateXor(this.lane(), this.unit.int32(distance));
+      value = combine(value, this.shuffle(type, value, partner));
+    }
+    return value;
+  }
+
+  /**
+   * Adds the warp's totals to a result word, for a reduction whose order does not matter. The word starts as 0,
+   * so a maximum is kept with its top bit flipped.
+   */
+  contribute(reduction: Reduction, total: Value, result: Value): void {
+    const { arithmetic, unit } = this;
+    const { builder } = unit;
+    const type = reduction.term.type as ScalarType;
+    const all = this.acrossLanes(type, total, WARP, (a, b) => combineTerms(arithmetic, reduction, a, b));
+    const matters = builder.CreateICmpNE(all, reductionIdentity(arithmetic, reduction));
+    unit.when(builder.CreateAnd(builder.CreateICmpEQ(this.lane(), unit.int32(0)), matters), () => {
+      const word = arithmetic.toWord(type, all);
+      if (reduction.operator === "max") this.raise(result, builder.CreateXor(word, unit.int64(1n << 63n)));
+      else this.global.atomic(reduction.operator === "add" ? "+" : "|", "long", result, word);
+    });
+  }
+
+  /** Leaves are kept negated, so that zeroed memory is the −0 of an absent one. */
+  storeLeaf(leaves: Value, index: Value, sum: Value): void {
+    this.global.store(
+      "double",
+      this.global.pointer("double", leaves, index),
+      this.unit.builder.CreateFNeg(sum),
+    );
+  }
+
+  /** Most warps have nothing to add to a maximum, and looking is much cheaper than a contended atomic. */
+  private raise(result: Value, word: Value): void {
+    const pointer = this.global.pointerName("i64");
+    const body = `%seen = load volatile i64, ${pointer} %a
+      %higher = icmp ugt i64 %b, %seen
+      br i1 %higher, label %raise, label %done
+    raise:
+      %old = atomicrmw umax ${pointer} %a, i64 %b monotonic
+      br label %done
+    done:
+      ret void`;
+    this.unit.callHelper({ name: "raise", result: "void", parameters: [pointer, "i64"], body }, result, word);
+  }
+}

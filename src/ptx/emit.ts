@@ -1,0 +1,36 @@
+/** The GPU target: every kernel of a program, as LLVM IR. */
+import type { Module } from "../ir/ir.ts";
+import type { ProgramLayout } from "../llvm/abi.ts";
+import { Library } from "../llvm/library.ts";
+import { Unit } from "../llvm/unit.ts";
+import { Device, MAX_WORDS, type GpuKernel, type Words } from "./device.ts";
+import { NVPTX } from "./nvptx.ts";
+import { plainKernel } from "./plain.ts";
+import type { GpuPlatform } from "./platform.ts";
+import { SUM_TREE } from "./sum-tree.ts";
+
+function defineKernel(device: Device, kernel: GpuKernel): void {
+  const { unit, global } = device;
+  unit.define(unit.function(kernel.name), ([words]) => {
+    const direct: Words = (index) => unit.builder.CreateExtractValue(words, [index]);
+    const indirect: Words = (index) => global.load("long", global.pointer("long", direct(0), index));
+    kernel.emit(device, kernel.words > MAX_WORDS ? indirect : direct);
+    unit.builder.CreateRetVoid();
+  });
+}
+
+export function emitGpu(module: Module, layout: ProgramLayout, platform: GpuPlatform = NVPTX): string {
+  const kernels = [...layout.kernels.values()].map((kernel) => plainKernel(layout, kernel));
+  if (
+    [...layout.kernels.keys()].some(({ reductions }) => reductions.some(({ operator }) => operator === "sum"))
+  )
+    kernels.push(SUM_TREE);
+  const declarations = kernels.map((kernel) => ({
+    ...kernel,
+    words: kernel.words > MAX_WORDS ? 1 : kernel.words,
+  }));
+  const unit = new Unit(`${platform.prelude}\n${platform.declareKernels(declarations)}`);
+  const device = new Device(new Library(unit, module));
+  for (const kernel of kernels) defineKernel(device, kernel);
+  return unit.finish();
+}

@@ -1,0 +1,63 @@
+// The part of NVIDIA's driver API that the runtime uses, found at run time so that nothing links against it.
+#ifndef SCOUT_CUDA_H
+#define SCOUT_CUDA_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CUDA_OK = 0, CUDA_STUB_LIBRARY = 34, CUDA_NO_DEVICE = 100 };
+enum { CUDA_DEVICE_MULTIPROCESSORS = 16, CUDA_DEVICE_MAJOR = 75, CUDA_DEVICE_MINOR = 76 };
+enum { CUDA_FUNCTION_LOCAL_BYTES = 3, CUDA_FUNCTION_MAX_DYNAMIC_SHARED_BYTES = 8 };
+enum { CUDA_JIT_ERROR_LOG = 5, CUDA_JIT_ERROR_LOG_BYTES = 6 };
+enum { CUDA_MEMORY_DEVICE = 2 };
+
+// One end of a CUDA_MEMCPY2D.
+typedef struct {
+  size_t x, y;
+  int memoryType;
+  void *host;
+  uint64_t device;
+  void *array;
+  size_t pitch;
+} CudaCopyEnd;
+
+typedef struct {
+  CudaCopyEnd from, to;
+  size_t widthBytes, height;
+} CudaCopy2D;
+
+// The plain names of the _v2 symbols are the 32-bit ABI.
+#define SCOUT_CUDA_FUNCTIONS(F)                                                                            \
+  F(init, "cuInit", unsigned)                                                                              \
+  F(errorString, "cuGetErrorString", int, const char **)                                                   \
+  F(deviceCount, "cuDeviceGetCount", int *)                                                                \
+  F(device, "cuDeviceGet", int *, int)                                                                     \
+  F(deviceName, "cuDeviceGetName", char *, int, int)                                                       \
+  F(deviceAttribute, "cuDeviceGetAttribute", int *, int, int)                                              \
+  F(retainContext, "cuDevicePrimaryCtxRetain", void **, int)                                               \
+  F(releaseContext, "cuDevicePrimaryCtxRelease_v2", int)                                                   \
+  F(setContext, "cuCtxSetCurrent", void *)                                                                 \
+  F(synchronize, "cuCtxSynchronize", void)                                                                 \
+  F(loadModule, "cuModuleLoadDataEx", void **, const void *, unsigned, int *, void **)                     \
+  F(unloadModule, "cuModuleUnload", void *)                                                                \
+  F(function, "cuModuleGetFunction", void **, void *, const char *)                                        \
+  F(functionAttribute, "cuFuncGetAttribute", int *, int, void *)                                           \
+  F(setFunctionAttribute, "cuFuncSetAttribute", void *, int, int)                                          \
+  F(residentBlocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor", int *, void *, int, size_t)             \
+  F(allocate, "cuMemAlloc_v2", uint64_t *, size_t)                                                         \
+  F(free, "cuMemFree_v2", uint64_t)                                                                        \
+  F(fill, "cuMemsetD8_v2", uint64_t, unsigned char, size_t)                                                \
+  F(upload, "cuMemcpyHtoD_v2", uint64_t, const void *, size_t)                                             \
+  F(download, "cuMemcpyDtoH_v2", void *, uint64_t, size_t)                                                 \
+  F(copy, "cuMemcpyDtoD_v2", uint64_t, uint64_t, size_t)                                                   \
+  F(copy2D, "cuMemcpy2D_v2", const CudaCopy2D *)                                                           \
+  F(launch, "cuLaunchKernel", void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+    void *, void **, void **)
+
+typedef struct {
+#define SCOUT_CUDA_MEMBER(member, symbol, ...) int (*member)(__VA_ARGS__);
+  SCOUT_CUDA_FUNCTIONS(SCOUT_CUDA_MEMBER)
+#undef SCOUT_CUDA_MEMBER
+} CudaDriver;
+
+#endif

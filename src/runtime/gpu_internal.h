@@ -1,0 +1,53 @@
+// What the files behind gpu.h share.
+#ifndef SCOUT_GPU_INTERNAL_H
+#define SCOUT_GPU_INTERNAL_H
+
+#include "cuda.h"
+#include "gpu.h"
+
+// Device memory that only grows.
+typedef struct {
+  ScoutWord address;
+  size_t bytes;
+} ScoutGpuScratch;
+
+struct ScoutGpu {
+  CudaDriver cuda;
+  int device, multiprocessors;
+  void *context, *module;
+  void **kernels; // by ScoutKernel's index
+  void *sumTree;
+  ScoutGpuScratch arguments, results, leaves;
+  char name[128];
+  char error[2048];
+};
+
+// False, with the reason kept, unless the driver's answer is CUDA_OK. `doing` follows "could not".
+bool scout_gpu_ok(ScoutGpu *gpu, int answer, const char *doing);
+bool scout_gpu_find(ScoutGpu *gpu, const char *name, void **function);
+bool scout_gpu_reserve(ScoutGpu *gpu, ScoutGpuScratch *scratch, size_t bytes);
+
+typedef struct {
+  int64_t grid[3], block[2], sharedBytes;
+} ScoutGpuShape;
+
+bool scout_gpu_launch(ScoutGpu *gpu, void *function, ScoutGpuShape shape, void *words, int64_t wordCount);
+
+// The reductions of one launch. The n-th has the n-th result word; the sums have `leafCount` leaves each.
+typedef struct {
+  int64_t count;
+  const int64_t *kinds; // ScoutReduction
+  int64_t leafCount;
+  ScoutWord results, leaves; // set by scout_gpu_begin_reductions
+} ScoutGpuReductions;
+
+int64_t scout_count_sums(int64_t count, const int64_t *kinds);
+
+// `sparse`: the kernel may leave some leaves unwritten.
+bool scout_gpu_begin_reductions(ScoutGpu *gpu, ScoutGpuReductions *reductions, bool sparse);
+bool scout_gpu_end_reductions(ScoutGpu *gpu, const ScoutGpuReductions *reductions, ScoutWord *results);
+
+static inline int64_t scout_ceiling(int64_t amount, int64_t unit) { return (amount + unit - 1) / unit; }
+static inline int64_t scout_lesser(int64_t a, int64_t b) { return a < b ? a : b; }
+
+#endif
