@@ -1,0 +1,45 @@
+/** A call of another procedure, which fails if the stack has no room for it. */
+import { describeSpan } from "../diagnostics/span.ts";
+import type { HostStatement } from "../ir/ir.ts";
+import type { Value } from "../llvm/unit.ts";
+import type { Frame } from "./frame.ts";
+import { loadWord } from "./runtime.ts";
+
+type Call = Extract<HostStatement, { kind: "call" }>;
+
+/** The word of a ScoutContext. */
+const STACK_LIMIT = 0;
+
+const TOO_DEEP = "the recursion is too deep: there is no stack left for this call. Does it ever end?";
+
+function checkStack({ unit, runtime }: Frame, call: Call, frameBytes: number): void {
+  const { builder } = unit;
+  const pointer = builder.CreatePtrToInt(unit.call(unit.declare("llvm.stacksave", "i8*", [])), unit.i64);
+  const needed = builder.CreateAdd(loadWord(unit, runtime.context, STACK_LIMIT), unit.int64(frameBytes));
+  unit.when(builder.CreateICmpULT(pointer, needed), () =>
+    runtime.stop(
+      "check_failed",
+      unit.string(describeSpan(call.span)),
+      unit.string(TOO_DEEP),
+      runtime.scratch([]),
+    ),
+  );
+}
+
+function argumentValue({ body, planes }: Frame, argument: Call["arguments"][number]): Value {
+  if (argument.kind === "plane") return planes.handle(argument);
+  return argument.kind === "array" ? body.array(argument) : body.value(argument);
+}
+
+export function emitCall(frame: Frame, call: Call): void {
+  const { unit, body, runtime } = frame;
+  const callee = frame.signatures.get(call.callee)!;
+  if (callee.needsStackCheck) checkStack(frame, call, callee.frameBytes);
+  const values = call.arguments.map((argument) => argumentValue(frame, argument));
+  // Not scratch, so that the results become registers if the callee is inlined.
+  const results = unit.allocaArray(unit.i64, call.results.length, "results");
+  runtime.returnUnlessOk(unit.call(callee.symbol, runtime.context, results, ...values));
+  call.results.forEach((result, n) =>
+    body.set(result, body.arithmetic.fromWord(result.type, loadWord(unit, results, n))),
+  );
+}

@@ -1,0 +1,54 @@
+/** The host program as LLVM IR: its procedures, what describes it to the runtime, and `main`. */
+import type { Module } from "../ir/ir.ts";
+import type { ProgramLayout } from "../llvm/abi.ts";
+import { Arithmetic } from "../llvm/arithmetic.ts";
+import { Library } from "../llvm/library.ts";
+import { Unit, X86_64_PRELUDE, type Value } from "../llvm/unit.ts";
+import { describeKernel, describeProgram } from "./descriptors.ts";
+import type { HostProgram } from "./frame.ts";
+import { emitProcedure } from "./procedure.ts";
+import { loadWord, STATUS, WORDS } from "./runtime.ts";
+import { preludeLine, signatureOf } from "./signatures.ts";
+
+/** A ScoutEntry, which calls the program's `main`. */
+function emitEntry({ unit, signatures }: HostProgram, main: Module["main"]): Value {
+  const arithmetic = new Arithmetic(unit);
+  const entry = unit.declare("entry", STATUS, [WORDS, WORDS, WORDS], true);
+  unit.define(entry, ([context, words, result]) => {
+    const values = main.options.map(({ type }, n) => arithmetic.fromWord(type, loadWord(unit, words, n)));
+    unit.builder.CreateRet(unit.call(signatures.get(main.procedure)!.symbol, context, result, ...values));
+  });
+  return entry;
+}
+
+function emitMain(unit: Unit, program: Value): void {
+  const run = unit.declare("scout_main", "i32", ["i8*", "i32", "i8**"]);
+  unit.define(unit.declare("main", "i32", ["i32", "i8**"]), (commandLine) => {
+    const address = unit.builder.CreateBitCast(program, unit.type("i8*"));
+    unit.builder.CreateRet(unit.call(run, address, ...commandLine));
+  });
+}
+
+export function emitHost(module: Module, layout: ProgramLayout): string {
+  const signatures = module.procedures.map(signatureOf);
+  const unit = new Unit([X86_64_PRELUDE, ...signatures.map(preludeLine)].join("\n"));
+  const program: HostProgram = {
+    unit,
+    library: new Library(unit, module),
+    layout,
+    signatures: new Map(signatures.map((signature) => [signature.procedure.name, signature])),
+    kernels: new Map([...layout.kernels].map(([kernel, own]) => [kernel, describeKernel(unit, own)])),
+  };
+  for (const { symbol, procedure } of signatures) {
+    const target = unit.function(symbol);
+    target.getEntryBlock().eraseFromParent();
+    unit.define(target, (parameters) => emitProcedure(program, procedure, parameters));
+  }
+  const parts = {
+    kernels: [...program.kernels.values()],
+    frameBytes: signatures.reduce((bytes, { frameBytes }) => bytes + frameBytes, 0),
+    entry: emitEntry(program, module.main),
+  };
+  emitMain(unit, describeProgram(unit, module, layout, parts));
+  return unit.finish();
+}

@@ -1,0 +1,26 @@
+import type { Kernel } from "../ir/ir.ts";
+import type { ProgramLayout } from "../llvm/abi.ts";
+import type { Body } from "../llvm/body.ts";
+import type { Library } from "../llvm/library.ts";
+import type { Unit, Value } from "../llvm/unit.ts";
+import type { Planes } from "./planes.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Signature } from "./signatures.ts";
+
+/** What all host functions share. */
+export interface HostProgram {
+  readonly unit: Unit;
+  readonly library: Library;
+  readonly layout: ProgramLayout;
+  /** By procedure name. */
+  readonly signatures: ReadonlyMap<string, Signature>;
+  /** Each kernel's ScoutKernel. */
+  readonly kernels: ReadonlyMap<Kernel, Value>;
+}
+
+/** The host function being emitted. */
+export interface Frame extends HostProgram {
+  readonly runtime: Runtime;
+  readonly planes: Planes;
+  readonly body: Body;
+}

@@ -1,0 +1,107 @@
+/** The planes of one host function: their handles, and their single elements. */
+import type { Span } from "../diagnostics/span.ts";
+import type { Address, Grid, Plane } from "../ir/ir.ts";
+import type { Body } from "../llvm/body.ts";
+import { Memory } from "../llvm/memory.ts";
+import type { Unit, Value } from "../llvm/unit.ts";
+import { describePlane } from "./descriptors.ts";
+import { loadWord, wordOf, WORDS, type Runtime } from "./runtime.ts";
+
+export type Element = Extract<Address, { kind: "element" }>;
+
+/** Word offsets in a ScoutPlane of src/runtime/plane.h. */
+const PLANE = { readable: 0, writable: 1, pitch: 2, slice: 3, layerStride: 4 } as const;
+
+export const AXES = [0, 1, 2] as const;
+
+/** Three words: 1 on a missing axis. */
+export function cellsOf(body: Body, grid: Grid): Value[] {
+  return AXES.map((axis) => (axis < grid.size.length ? wordOf(body, grid.size[axis]) : body.unit.int64(1)));
+}
+
+export class Planes {
+  private readonly unit: Unit;
+  private readonly memory: Memory;
+  private readonly slots = new Map<Plane, Value>();
+
+  constructor(private readonly runtime: Runtime) {
+    this.unit = runtime.unit;
+    this.memory = new Memory(this.unit, 0);
+  }
+
+  handle(plane: Plane): Value {
+    return this.unit.builder.CreateLoad(this.unit.type(WORDS), this.slot(plane));
+  }
+
+  bind(plane: Plane, handle: Value): void {
+    this.unit.builder.CreateStore(handle, this.slot(plane));
+  }
+
+  create(plane: Plane, span: Span, body: Body): void {
+    const cells = this.runtime.scratch(cellsOf(body, plane.grid));
+    this.runtime.call("create", describePlane(this.unit, plane, span), cells, this.slot(plane));
+  }
+
+  load(element: Element, body: Body): Value {
+    const { unit, memory, runtime } = this;
+    const { type } = element.plane;
+    const result = unit.alloca(body.arithmetic.type(type));
+    const keep = (pointer: Value): void => void unit.builder.CreateStore(memory.load(type, pointer), result);
+    this.reach(element, PLANE.readable, body, keep, (handle, offset) => {
+      const place = this.scratchElement(element);
+      runtime.call("load", handle, offset, place);
+      keep(place);
+    });
+    return unit.builder.CreateLoad(body.arithmetic.type(type), result);
+  }
+
+  store(element: Element, value: Value, body: Body): void {
+    const put = (pointer: Value): void => this.memory.store(element.plane.type, pointer, value);
+    this.reach(element, PLANE.writable, body, put, (handle, offset) => {
+      const place = this.scratchElement(element);
+      put(place);
+      this.runtime.call("store", handle, offset, place);
+    });
+  }
+
+  /** Directly if the plane's address at `word` allows it, and otherwise through the runtime. */
+  private reach(
+    element: Element,
+    word: number,
+    body: Body,
+    directly: (pointer: Value) => void,
+    otherwise: (handle: Value, offset: Value) => void,
+  ): void {
+    const { unit } = this;
+    const handle = this.handle(element.plane);
+    const offset = this.offset(element, handle, body);
+    const address = loadWord(unit, handle, word);
+    unit.when(
+      unit.builder.CreateICmpNE(address, unit.int64(0)),
+      () => directly(this.memory.pointer(element.plane.type, address, offset)),
+      () => otherwise(handle, offset),
+    );
+  }
+
+  private offset({ plane, indices, layer }: Element, handle: Value, body: Body): Value {
+    const { builder } = this.unit;
+    const [x, ...others] = indices;
+    const terms = others.map((index, n) => ({ index, stride: PLANE.pitch + n }));
+    if (plane.layers > 1) terms.push({ index: layer, stride: PLANE.layerStride });
+    return terms.reduce(
+      (sum, { index, stride }) =>
+        builder.CreateAdd(sum, builder.CreateMul(wordOf(body, index), loadWord(this.unit, handle, stride))),
+      wordOf(body, x),
+    );
+  }
+
+  private scratchElement({ plane }: Element): Value {
+    const address = this.unit.builder.CreatePtrToInt(this.runtime.scratch([], 1), this.unit.i64);
+    return this.memory.pointer(plane.type, address);
+  }
+
+  private slot(plane: Plane): Value {
+    if (!this.slots.has(plane)) this.slots.set(plane, this.unit.alloca(this.unit.type(WORDS), plane.name));
+    return this.slots.get(plane)!;
+  }
+}

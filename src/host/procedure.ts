@@ -1,0 +1,92 @@
+/** The body of one host function. */
+import { describeSpan } from "../diagnostics/span.ts";
+import type { HostStatement, Procedure, Variable } from "../ir/ir.ts";
+import { Body, type Surroundings } from "../llvm/body.ts";
+import type { Unit, Value } from "../llvm/unit.ts";
+import { emitCall } from "./call.ts";
+import type { Frame, HostProgram } from "./frame.ts";
+import { emitLaunch } from "./launch.ts";
+import { Planes, type Element } from "./planes.ts";
+import { loadWord, OK, Runtime, storeWords, wordOf } from "./runtime.ts";
+
+/** Calls a function of the runtime whose last parameter is where it puts its result. */
+function setFromRuntime(
+  { unit, runtime, body }: Frame,
+  target: Variable,
+  name: string,
+  values: Value[],
+): void {
+  const result = runtime.scratch([], 1);
+  runtime.call(name, ...values, result);
+  body.set(target, body.arithmetic.fromWord(target.type, loadWord(unit, result, 0)));
+}
+
+function emitHostStatement(frame: Frame, statement: HostStatement): void {
+  const { runtime, planes, body } = frame;
+  switch (statement.kind) {
+    case "create":
+      return planes.create(statement.plane, statement.span, body);
+    case "release":
+    case "clear":
+    case "upload":
+    case "download":
+      return runtime.call(statement.kind, planes.handle(statement.plane));
+    case "share":
+      return runtime.call("share", planes.handle(statement.to), planes.handle(statement.from));
+    case "swap":
+      return runtime.call("swap", planes.handle(statement.first), planes.handle(statement.second));
+    case "arrayToPlane":
+      return runtime.call("array_to_plane", planes.handle(statement.plane), body.array(statement.array));
+    case "planeToArray":
+      return runtime.call("plane_to_array", planes.handle(statement.plane), body.array(statement.array));
+    case "launch":
+      return emitLaunch(frame, statement);
+    case "call":
+      return emitCall(frame, statement);
+    case "format":
+      return setFromRuntime(frame, statement.target, "format", runtime.message(statement.message, body));
+    case "clock":
+      return setFromRuntime(frame, statement.target, "clock", []);
+    case "exit":
+      return runtime.stop("exit", wordOf(body, statement.code));
+  }
+}
+
+function sameText(unit: Unit, left: Value, right: Value): Value {
+  const order = unit.call(unit.declare("strcmp", "i32", ["i8*", "i8*"]), left, right);
+  return unit.builder.CreateICmpEQ(order, unit.int32(0));
+}
+
+function surroundingsOf(program: HostProgram, runtime: Runtime, planes: Planes): Surroundings {
+  const { unit } = program;
+  return {
+    load: (from, body) => planes.load(from as Element, body),
+    store: (to, { value }, body) => planes.store(to as Element, body.value(value), body),
+    fail: ({ span, message }, body) =>
+      runtime.stop("check_failed", unit.string(describeSpan(span)), ...runtime.message(message, body)),
+    print: ({ message }, body) => runtime.call("print", ...runtime.message(message, body)),
+    host: (statement, body) => emitHostStatement({ ...program, runtime, planes, body }, statement),
+    sameText: (left, right) => sameText(unit, left, right),
+  };
+}
+
+export function emitProcedure(
+  program: HostProgram,
+  procedure: Procedure,
+  parameters: readonly Value[],
+): void {
+  const { unit } = program;
+  const [context, results, ...values] = parameters;
+  const runtime = new Runtime(unit, context);
+  const planes = new Planes(runtime);
+  const body = new Body(program.library, procedure.body, surroundingsOf(program, runtime, planes));
+  procedure.parameters.forEach((parameter, n) => {
+    if (parameter.kind === "plane") planes.bind(parameter, values[n]);
+    else if (parameter.kind === "array") body.bindArray(parameter, values[n]);
+    else body.bind(parameter, values[n]);
+  });
+  body.emit();
+  const words = procedure.results.map((result) => wordOf(body, result));
+  storeWords(unit, results, words);
+  unit.builder.CreateRet(unit.int32(OK));
+}

@@ -1,0 +1,78 @@
+/**
+ * Each procedure as an LLVM function. It takes the context, words for its results, and its parameters, and
+ * gives a status.
+ */
+import type { LocalArray, Procedure, Statement } from "../ir/ir.ts";
+import { forEachStatement, someStatement } from "../ir/walk.ts";
+import { REGISTER_TYPES, storedType } from "../llvm/arithmetic.ts";
+import { BYTES } from "../numeric/scalar.ts";
+import { STATUS, WORDS } from "./runtime.ts";
+
+export interface Signature {
+  readonly procedure: Procedure;
+  readonly symbol: string;
+  /** Of its arrays. The runtime keeps a reserve of stack that covers all else. */
+  readonly frameBytes: number;
+  /** It may recurse, or has a large frame. */
+  readonly needsStackCheck: boolean;
+}
+
+const SMALL_FRAME_BYTES = 4096;
+const ADDRESS_BYTES = 8;
+
+function arraysUsedBy(statement: Statement): readonly LocalArray[] {
+  switch (statement.kind) {
+    case "load":
+      return statement.from.kind === "entry" ? [statement.from.array] : [];
+    case "store":
+      return statement.to.kind === "entry" ? [statement.to.array] : [];
+    case "arrayToPlane":
+    case "planeToArray":
+      return [statement.array];
+    case "call":
+      return statement.arguments.filter((argument) => argument.kind === "array");
+    default:
+      return [];
+  }
+}
+
+function frameBytesOf(procedure: Procedure): number {
+  const arrays = new Set<LocalArray>();
+  forEachStatement(procedure.body, (statement) => {
+    for (const array of arraysUsedBy(statement)) if (!array.table) arrays.add(array);
+  });
+  for (const parameter of procedure.parameters) if (parameter.kind === "array") arrays.delete(parameter);
+  return [...arrays].reduce(
+    (bytes, { type, length }) => bytes + length * (type === "string" ? ADDRESS_BYTES : BYTES[type]),
+    0,
+  );
+}
+
+export function signatureOf(procedure: Procedure, index: number): Signature {
+  const frameBytes = frameBytesOf(procedure);
+  const calls = someStatement(procedure.body, (statement) => statement.kind === "call");
+  return {
+    procedure,
+    symbol: `host${index}_${procedure.name.replace(/\W/g, "_")}`,
+    frameBytes,
+    needsStackCheck: calls || frameBytes > SMALL_FRAME_BYTES,
+  };
+}
+
+function parameterType(parameter: Procedure["parameters"][number]): string {
+  if (parameter.kind === "plane") return WORDS;
+  return parameter.kind === "array"
+    ? `${REGISTER_TYPES[storedType(parameter.type)]}*`
+    : REGISTER_TYPES[parameter.type];
+}
+
+/**
+ * Only a definition can be internal, so this has a block to erase. With tail calls, endless recursion would be
+ * an endless loop instead of an error.
+ */
+export function preludeLine({ procedure, symbol, frameBytes }: Signature): string {
+  const parameters = [WORDS, WORDS, ...procedure.parameters.map(parameterType)].join(", ");
+  // A large frame that is inlined would be taken before the stack is checked for it.
+  const attributes = `${frameBytes > SMALL_FRAME_BYTES ? "noinline " : ""}nounwind "disable-tail-calls"="true"`;
+  return `define internal ${STATUS} @${symbol}(${parameters}) ${attributes} { unreachable }`;
+}

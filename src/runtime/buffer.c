@@ -1,0 +1,84 @@
+// The counted buffers behind planes, and where their values are.
+#include "context.h"
+#include "copy.h"
+#include "error.h"
+#include <stdlib.h>
+
+ScoutStatus scout_buffer_new(ScoutContext *context, const ScoutPlane *plane, ScoutBuffer **buffer) {
+  *buffer = malloc(sizeof **buffer);
+  if (!*buffer) return scout_plane_too_large(context, plane, SCOUT_HOST);
+  **buffer = (ScoutBuffer){.bytes = plane->bytes, .references = 1, .zero = true};
+  LIST_INSERT_HEAD(&context->buffers, *buffer, link);
+  return SCOUT_OK;
+}
+
+static ScoutStatus reserve(ScoutContext *context, const ScoutPlane *plane, ScoutBuffer *buffer,
+                           ScoutSide side, bool *zeroed) {
+  *zeroed = false;
+  if (!buffer->address[side]) buffer->address[side] = scout_pool_take(context, side, buffer->bytes, zeroed);
+  return buffer->address[side] ? SCOUT_OK : scout_plane_too_large(context, plane, side);
+}
+
+ScoutStatus scout_reserve(ScoutContext *context, ScoutPlane *plane, ScoutSide side) {
+  bool zeroed;
+  return reserve(context, plane, plane->buffer, side, &zeroed);
+}
+
+ScoutStatus scout_buffer_acquire(ScoutContext *context, const ScoutPlane *plane, ScoutSide side,
+                                 ScoutBuffer **buffer) {
+  bool zeroed;
+  SCOUT_TRY(scout_buffer_new(context, plane, buffer));
+  scout_buffer_written(*buffer, side);
+  return reserve(context, plane, *buffer, side, &zeroed);
+}
+
+ScoutStatus scout_buffer_duplicate(ScoutContext *context, const ScoutPlane *plane, ScoutSide side,
+                                   ScoutBuffer **buffer) {
+  SCOUT_TRY(scout_buffer_acquire(context, plane, side, buffer));
+  return scout_copy_bytes(context, side, (*buffer)->address[side], side, plane->buffer->address[side],
+                          plane->bytes);
+}
+
+ScoutBuffer *scout_buffer_retain(ScoutBuffer *buffer) {
+  buffer->references++;
+  return buffer;
+}
+
+void scout_buffer_release(ScoutContext *context, ScoutBuffer *buffer) {
+  if (--buffer->references > 0) return;
+  for (ScoutSide side = 0; side < SCOUT_SIDES; side++)
+    if (buffer->address[side])
+      scout_pool_return(context, side, (ScoutBlock){buffer->address[side], buffer->bytes});
+  LIST_REMOVE(buffer, link);
+  free(buffer);
+}
+
+void scout_buffer_written(ScoutBuffer *buffer, ScoutSide side) {
+  buffer->valid[side] = true;
+  buffer->valid[!side] = false;
+  buffer->zero = false;
+}
+
+void scout_bind(ScoutContext *context, ScoutPlane *plane, ScoutBuffer *buffer) {
+  scout_end_direct_access(plane);
+  scout_buffer_release(context, plane->buffer);
+  plane->buffer = buffer;
+}
+
+ScoutStatus scout_bring(ScoutContext *context, ScoutPlane *plane, ScoutSide side) {
+  ScoutBuffer *buffer = plane->buffer;
+  if (buffer->valid[side]) return SCOUT_OK;
+  bool zeroed;
+  SCOUT_TRY(reserve(context, plane, buffer, side, &zeroed));
+  if (!buffer->zero)
+    SCOUT_TRY(
+        scout_copy_bytes(context, side, buffer->address[side], !side, buffer->address[!side], buffer->bytes));
+  else if (!zeroed) SCOUT_TRY(scout_zero_bytes(context, side, buffer->address[side], buffer->bytes));
+  buffer->valid[side] = true;
+  return SCOUT_OK;
+}
+
+ScoutStatus scout_prepare_input(ScoutContext *context, ScoutPlane *plane) {
+  plane->buffer->elementCopies = 0;
+  return context->gpu ? scout_reserve(context, plane, SCOUT_DEVICE) : scout_bring(context, plane, SCOUT_HOST);
+}

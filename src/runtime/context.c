@@ -1,0 +1,36 @@
+#include "context.h"
+#include "host_memory.h"
+#include <stdlib.h>
+
+ScoutContext *scout_context_new(const ScoutProgram *program) {
+  ScoutContext *context = calloc(1, sizeof *context);
+  if (!context) return NULL;
+  context->program = program;
+  context->pools[SCOUT_HOST].limitBytes = scout_host_memory_size();
+  context->pools[SCOUT_DEVICE].limitBytes = SIZE_MAX;
+  context->startTime = scout_now();
+  return context;
+}
+
+static void free_fields(ScoutContext *context) {
+  while (!LIST_EMPTY(&context->planes)) {
+    ScoutPlane *plane = LIST_FIRST(&context->planes);
+    context->planes.lh_first = LIST_NEXT(plane, link);
+    free(plane);
+  }
+  // An error may have left references that no plane holds.
+  while (!LIST_EMPTY(&context->buffers)) scout_buffer_release(context, LIST_FIRST(&context->buffers));
+  for (ScoutSide side = 0; side < SCOUT_SIDES; side++) scout_pool_empty(context, side);
+}
+
+void scout_context_free(ScoutContext *context) {
+  free_fields(context);
+  scout_report_close(context);
+  if (context->gpu) scout_gpu_close(context->gpu);
+  if (context->cpu) scout_cpu_close(context->cpu);
+  scout_strings_free(&context->strings);
+  free(context->stats.work);
+  free(context->line.bytes);
+  free(context->error.bytes);
+  free(context);
+}

@@ -1,0 +1,16 @@
+// Work may lag behind the program. These are the places where it must catch up.
+#ifndef SCOUT_GATE_H
+#define SCOUT_GATE_H
+
+#include "scout.h"
+
+// Comes before every use or rebinding of a plane, and ends generated code's direct access to it.
+ScoutStatus scout_touch(ScoutContext *context, ScoutPlane *plane);
+
+// Comes before output and host errors: whatever could fail earlier in the program does so now.
+ScoutStatus scout_settle(ScoutContext *context);
+
+// Comes before `clock` and the program's end: all work is done.
+ScoutStatus scout_finish(ScoutContext *context);
+
+#endif

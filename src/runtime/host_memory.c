@@ -1,0 +1,73 @@
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include "host_memory.h"
+#include "cpu.h"
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/sysinfo.h>
+
+enum {
+  ALIGNMENT = 64,
+  HUGE_PAGE = 2 << 20,
+  STAGGER_STEP = 4096 + 5 * 64,
+  STAGGER_COUNT = 32,
+};
+
+// It lies at the start of a block's margin, which kernels only read.
+typedef struct {
+  void *base;
+  size_t mappedBytes; // 0 if it came from the heap
+} Origin;
+
+static void *place(char *start, Origin origin) {
+  *(Origin *)start = origin;
+  return start + SCOUT_CPU_MARGIN;
+}
+
+static void *allocate_small(size_t bytes) {
+  void *base;
+  if (posix_memalign(&base, ALIGNMENT, bytes + 2 * SCOUT_CPU_MARGIN) != 0) return NULL;
+  return place(base, (Origin){base, 0});
+}
+
+static void *allocate_large(size_t bytes, unsigned serial) {
+  size_t stagger = serial % STAGGER_COUNT * STAGGER_STEP;
+  size_t used = stagger + bytes + 2 * SCOUT_CPU_MARGIN, mapped = used + HUGE_PAGE;
+  char *base = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (base == MAP_FAILED) return NULL;
+  char *aligned = base + (-(uintptr_t)base & (HUGE_PAGE - 1));
+  madvise(aligned, used, MADV_HUGEPAGE); // only advice: small pages do if it fails
+  return place(aligned + stagger, (Origin){base, mapped});
+}
+
+void *scout_host_allocate(size_t bytes, unsigned serial, bool *zeroed) {
+  *zeroed = bytes >= HUGE_PAGE;
+  return *zeroed ? allocate_large(bytes, serial) : allocate_small(bytes);
+}
+
+void scout_host_free(void *block) {
+  Origin origin = *(Origin *)((char *)block - SCOUT_CPU_MARGIN);
+  if (origin.mappedBytes) munmap(origin.base, origin.mappedBytes);
+  else free(origin.base);
+}
+
+static size_t at_most_limit_in(const char *path, size_t bytes) {
+  FILE *file = fopen(path, "re");
+  if (!file) return bytes;
+  char text[32];
+  double limit = fgets(text, sizeof text, file) ? strtod(text, NULL) : 0;
+  fclose(file);
+  return limit > 0 && limit < (double)bytes ? (size_t)limit : bytes;
+}
+
+size_t scout_host_memory_size(void) {
+  struct sysinfo machine;
+  if (sysinfo(&machine) != 0) return SIZE_MAX;
+  // A container's limit, under either version of cgroups.
+  size_t ram = at_most_limit_in("/sys/fs/cgroup/memory.max", machine.totalram * machine.mem_unit);
+  ram = at_most_limit_in("/sys/fs/cgroup/memory/memory.limit_in_bytes", ram);
+  return ram + machine.totalswap * machine.mem_unit;
+}

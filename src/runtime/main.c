@@ -1,0 +1,69 @@
+// A program from its command line to its exit status. It never sets a locale, so C's is the one in force.
+#include "command_line.h"
+#include "context.h"
+#include "device.h"
+#include "error.h"
+#include "gate.h"
+#include "help.h"
+#include "output.h"
+#include "stack.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+static ScoutStatus print_help(ScoutContext *context, const char *command) {
+  scout_add_help(&context->line, context->program, command);
+  if (context->line.failed) return scout_out_of_memory(context);
+  fputs(context->line.bytes, stdout);
+  return SCOUT_OK;
+}
+
+static ScoutStatus prepare(ScoutContext *context, const char *command, char **words, ScoutWord *arguments) {
+  ScoutStatus status = scout_read_command_line(context, words, arguments);
+  if (status != SCOUT_OK) {
+    scout_text_printf(&context->error, "\n");
+    scout_add_usage(&context->error, context->program, command);
+    scout_text_printf(&context->error, "\n`%s --help` says more.", command);
+    return status;
+  }
+  SCOUT_TRY(scout_stats_open(context, getenv("SCOUT_STATS")));
+  return scout_device_open(context, getenv("SCOUT_DEVICE"), getenv("SCOUT_THREADS"));
+}
+
+static ScoutStatus run(ScoutContext *context, const ScoutWord *arguments) {
+  ScoutWord result;
+  SCOUT_TRY(scout_run_on_stack(context, context->program->main, arguments, &result));
+  return scout_exit(context, (int64_t)result);
+}
+
+// Gives the exit status, having said why if it is an error's.
+static int conclude(ScoutContext *context, const char *command, ScoutStatus status) {
+  if (status == SCOUT_OK || status == SCOUT_EXITED) status = scout_output_flush(context);
+  if (status == SCOUT_OK) return context->exitCode;
+  fflush(stdout);
+  fprintf(stderr, "%s: error: %s\n", context->errorWhere ? context->errorWhere : command,
+          context->error.failed ? "out of memory" : context->error.bytes);
+  return status == SCOUT_BAD_USAGE ? 2 : 1;
+}
+
+static int run_command(ScoutContext *context, const char *command, char **words) {
+  if (scout_asks_for_help(context->program, words))
+    return conclude(context, command, print_help(context, command));
+  ScoutWord arguments[context->program->optionCount + 1];
+  ScoutStatus status = prepare(context, command, words, arguments);
+  if (status != SCOUT_OK) return conclude(context, command, status);
+  int code = conclude(context, command, run(context, arguments));
+  status = scout_stats_write(context);
+  return status == SCOUT_OK ? code : conclude(context, command, status);
+}
+
+int scout_main(const ScoutProgram *program, int argc, char **argv) {
+  const char *command = argc > 0 ? argv[0] : "program";
+  ScoutContext *context = scout_context_new(program);
+  if (!context) {
+    fprintf(stderr, "%s: error: out of memory\n", command);
+    return 1;
+  }
+  int code = run_command(context, command, argc > 0 ? argv + 1 : argv);
+  scout_context_free(context);
+  return code;
+}

@@ -1,0 +1,97 @@
+// What generated host code calls, and how it describes itself. src/host/runtime.ts mirrors this file.
+#ifndef SCOUT_H
+#define SCOUT_H
+
+#include "kernel.h"
+
+// Anything but SCOUT_OK is passed straight up. Nothing is released on the way: the context owns it all.
+typedef enum { SCOUT_OK, SCOUT_FAILED, SCOUT_BAD_USAGE, SCOUT_EXITED } ScoutStatus;
+
+#define SCOUT_TRY(call)                                                                                      \
+  do {                                                                                                       \
+    ScoutStatus tried = (call);                                                                              \
+    if (tried != SCOUT_OK) return tried;                                                                     \
+  } while (0)
+
+typedef struct ScoutContext ScoutContext;
+typedef struct ScoutPlane ScoutPlane;
+
+typedef enum {
+  SCOUT_BOOL,
+  SCOUT_BYTE,
+  SCOUT_INT,
+  SCOUT_UNSIGNED,
+  SCOUT_LONG,
+  SCOUT_FLOAT,
+  SCOUT_DOUBLE,
+  SCOUT_STRING,
+} ScoutType;
+
+// A parameter of `main`.
+typedef struct {
+  const char *name;
+  int64_t type; // ScoutType
+  int64_t hasDefault;
+  ScoutWord defaultValue;
+} ScoutOption;
+
+typedef ScoutStatus ScoutEntry(ScoutContext *context, const ScoutWord *arguments, ScoutWord *result);
+
+typedef struct {
+  const char *ptx;
+  int64_t kernelCount;
+  const ScoutKernel *const *kernels;
+  const ScoutSite *sites;
+  const int64_t *siteRanks; // of the kernel that holds each site
+  int64_t frameBytes;       // of all host functions together
+  int64_t optionCount;
+  const ScoutOption *options;
+  const char *comment;
+  ScoutEntry *main;
+} ScoutProgram;
+
+// What is known of a plane at compile time.
+typedef struct {
+  const char *where;
+  const char *name;
+  int64_t rank, elementBytes, layers;
+} ScoutPlaneType;
+
+// A grid and a part of it, as in ScoutLaunchHeader, but the part may be empty.
+typedef struct {
+  int64_t cells[3], low[3], high[3], step[3];
+} ScoutRegion;
+
+// Runs a program from its command line, and gives the exit status.
+int scout_main(const ScoutProgram *program, int argc, char **argv);
+
+ScoutStatus scout_create(ScoutContext *context, const ScoutPlaneType *type, const int64_t cells[3],
+                         ScoutPlane **plane);
+ScoutStatus scout_release(ScoutContext *context, ScoutPlane *plane);
+ScoutStatus scout_clear(ScoutContext *context, ScoutPlane *plane);
+ScoutStatus scout_share(ScoutContext *context, ScoutPlane *to, ScoutPlane *from);
+ScoutStatus scout_swap(ScoutContext *context, ScoutPlane *first, ScoutPlane *second);
+
+ScoutStatus scout_upload(ScoutContext *context, ScoutPlane *plane);
+ScoutStatus scout_download(ScoutContext *context, ScoutPlane *plane);
+ScoutStatus scout_array_to_plane(ScoutContext *context, ScoutPlane *plane, void *array);
+ScoutStatus scout_plane_to_array(ScoutContext *context, ScoutPlane *plane, void *array);
+
+// One element, `offset` elements in, where the plane's `readable` or `writable` is null. A load leaves the
+// plane on the device if it was there. After a store, the next kernel needs an upload.
+ScoutStatus scout_load(ScoutContext *context, ScoutPlane *plane, int64_t offset, void *value);
+ScoutStatus scout_store(ScoutContext *context, ScoutPlane *plane, int64_t offset, const void *value);
+
+ScoutStatus scout_launch(ScoutContext *context, const ScoutKernel *kernel, const ScoutRegion *region,
+                         ScoutPlane *const *planes, const ScoutWord *scalars, ScoutWord *results);
+
+// A format takes one word per conversion: a long, a double or the address of a string.
+ScoutStatus scout_print(ScoutContext *context, const char *format, const ScoutWord *values);
+ScoutStatus scout_format(ScoutContext *context, const char *format, const ScoutWord *values,
+                         const char **string);
+ScoutStatus scout_check_failed(ScoutContext *context, const char *where, const char *format,
+                               const ScoutWord *values);
+ScoutStatus scout_clock(ScoutContext *context, double *seconds);
+ScoutStatus scout_exit(ScoutContext *context, int64_t code);
+
+#endif

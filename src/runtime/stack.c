@@ -1,0 +1,61 @@
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include "stack.h"
+#include "context.h"
+#include "error.h"
+#include <sys/mman.h>
+#include <ucontext.h>
+
+// Only the pages that are used take memory.
+static const size_t RECURSION_BYTES = (size_t)256 << 20;
+
+// Below the limit that generated code checks: room for the runtime, libc and the GPU's driver.
+static const size_t RESERVE_BYTES = (size_t)16 << 20;
+
+enum { GUARD_BYTES = 64 << 10 };
+
+typedef struct {
+  ScoutContext *context;
+  ScoutEntry *entry;
+  const ScoutWord *arguments;
+  ScoutWord *result;
+  ScoutStatus status;
+} Call;
+
+// makecontext passes only ints.
+static void start(unsigned high, unsigned low) {
+  Call *call = (Call *)((uintptr_t)high << 32 | low);
+  call->status = call->entry(call->context, call->arguments, call->result);
+}
+
+static void run(Call *call, char *stack, size_t bytes) {
+  ucontext_t caller, callee;
+  getcontext(&callee);
+  callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = bytes};
+  callee.uc_link = &caller;
+  makecontext(&callee, (void (*)(void))start, 2, (unsigned)((uintptr_t)call >> 32),
+              (unsigned)(uintptr_t)call);
+  swapcontext(&caller, &callee);
+}
+
+ScoutStatus scout_run_on_stack(ScoutContext *context, ScoutEntry *entry, const ScoutWord *arguments,
+                               ScoutWord *result) {
+  size_t frames = (size_t)context->program->frameBytes;
+  size_t bytes = (frames + RECURSION_BYTES + RESERVE_BYTES) / GUARD_BYTES * GUARD_BYTES;
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
+  char *stack = frames < context->pools[SCOUT_HOST].limitBytes
+                    ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, -1, 0)
+                    : MAP_FAILED;
+  if (stack == MAP_FAILED)
+    return scout_fail(context, NULL, "out of memory: the program's variables need %.3g GB",
+                      (double)bytes / 1e9);
+  mprotect(stack, GUARD_BYTES, PROT_NONE);
+  context->stackLimit = (uintptr_t)stack + RESERVE_BYTES;
+  context->stackTop = stack + bytes;
+
+  Call call = {context, entry, arguments, result, SCOUT_OK};
+  run(&call, stack, bytes);
+  munmap(stack, bytes);
+  return call.status;
+}
