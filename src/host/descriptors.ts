@@ -24,9 +24,7 @@ function bitsOf(flags: readonly boolean[]): number {
 function toWord(unit: Unit, field: Field): llvm.Constant {
   if (typeof field === "number") return unit.int64(field);
   const value = typeof field === "string" ? unit.string(field) : field;
-  return (
-    value.getType().isPointerTy() ? unit.builder.CreatePtrToInt(value, unit.i64) : value
-  ) as llvm.Constant;
+  return unit.builder.CreatePtrToInt(value, unit.i64) as llvm.Constant;
 }
 
 function record(unit: Unit, name: string, fields: readonly Field[]): Value {

@@ -79,9 +79,9 @@ export class Runtime {
 
   private statusOf(name: string, values: readonly Value[]): Value {
     const { unit } = this;
-    const all = [this.context, ...values];
-    const types = all.map((value) => (value.getType().isPointerTy() ? "i8*" : "i64"));
-    const operands = all.map((value, n) => unit.builder.CreateBitCast(value, unit.type(types[n])));
-    return unit.call(unit.declare(`scout_${name}`, STATUS, types), ...operands);
+    // Addresses and `long`s go in the same registers, and this cast leaves a `long` as it is.
+    const words = [this.context, ...values].map((value) => unit.builder.CreatePtrToInt(value, unit.i64));
+    const types = words.map(() => "i64");
+    return unit.call(unit.declare(`scout_${name}`, STATUS, types), ...words);
   }
 }
