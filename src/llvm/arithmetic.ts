@@ -13,7 +13,7 @@ import {
 } from "../numeric/scalar.ts";
 import { llvm, type Type, type Unit, type Value } from "./unit.ts";
 
-const REGISTER_TYPES: Readonly<Record<ValueType, string>> = {
+export const REGISTER_TYPES: Readonly<Record<ValueType, string>> = {
   bool: "i1",
   byte: "i8",
   int: "i32",
@@ -54,6 +54,10 @@ export function storedType<T extends ValueType>(type: T): T | "byte" {
   return type === "bool" ? "byte" : type;
 }
 
+export function llvmTypeName(type: ValueType, lanes: number): string {
+  return lanes === 1 ? REGISTER_TYPES[type] : `<${lanes} x ${REGISTER_TYPES[type]}>`;
+}
+
 function bitsType(type: FloatingType): "int" | "long" {
   return type === "float" ? "int" : "long";
 }
@@ -69,7 +73,7 @@ export class Arithmetic {
   }
 
   typeName(type: ValueType): string {
-    return this.lanes === 1 ? REGISTER_TYPES[type] : `<${this.lanes} x ${REGISTER_TYPES[type]}>`;
+    return llvmTypeName(type, this.lanes);
   }
 
   type(type: ValueType): Type {

@@ -1,24 +1,23 @@
 /** One cell's turn, straight from and to memory. The targets put their loops around it. */
-import type { CellExpression, Neighbour, Plane, Reduction, Variable } from "../ir/ir.ts";
+import type { CellExpression, Neighbour, Reduction, Variable } from "../ir/ir.ts";
 import { lowest } from "../numeric/arithmetic.ts";
 import type { ScalarType } from "../numeric/scalar.ts";
-import { HEADER, REPORT, VIEW, type KernelLayout, type ProgramLayout, type Site } from "./abi.ts";
+import { REPORT, type Site } from "./abi.ts";
 import { Arithmetic } from "./arithmetic.ts";
 import { Body, type Check, type PlaneAddress, type Print, type Store, type Surroundings } from "./body.ts";
 import { emitOutside, emitRuledIndex } from "./edges.ts";
-import type { Library } from "./library.ts";
-import type { Memory } from "./memory.ts";
+import {
+  capturedValue,
+  cellsAlong,
+  elementPointer,
+  reportFailure,
+  reportPointer,
+  storeWords,
+  type KernelFrame,
+} from "./frame.ts";
 import type { Block, Unit, Value } from "./unit.ts";
 
-/** What a cell needs of the kernel around it. */
-export interface KernelFrame {
-  readonly library: Library;
-  readonly memory: Memory;
-  readonly program: ProgramLayout;
-  readonly layout: KernelLayout;
-  /** One of the kernel's arguments, an `i64`. */
-  word(index: number): Value;
-}
+export type { KernelFrame };
 
 export function reductionIdentity(arithmetic: Arithmetic, { operator, term }: Reduction): Value {
   const type = term.type as ScalarType;
@@ -52,7 +51,11 @@ export function emitPlainCell(
   const body = new Body(frame.library, kernel.body, cell);
   body.emit();
   for (const { plane, layer, value } of kernel.outputs)
-    frame.memory.store(plane.type, cell.element(plane, true, unit.int32(layer), position), body.value(value));
+    frame.memory.store(
+      plane.type,
+      elementPointer(frame, plane, true, unit.int32(layer), position),
+      body.value(value),
+    );
   onTerms(kernel.reductions.map(({ term }) => body.value(term)));
   unit.continueAt(done);
 }
@@ -72,7 +75,7 @@ class PlainCell implements Surroundings {
   }
 
   capture(variable: Variable): Value {
-    return this.arithmetic.fromWord(variable.type, this.frame.word(this.frame.layout.scalars.get(variable)!));
+    return capturedValue(this.frame, variable);
   }
 
   cell(expression: CellExpression): Value {
@@ -83,7 +86,7 @@ class PlainCell implements Surroundings {
     return emitOutside(this.arithmetic, {
       ...expression,
       position: this.position[axis],
-      cells: this.cells(axis),
+      cells: cellsAlong(this.frame, axis),
     });
   }
 
@@ -98,14 +101,8 @@ class PlainCell implements Surroundings {
   }
 
   fail(check: Check, body: Body): void {
-    const { unit, frame } = this;
-    const site = unit.int64(frame.program.sites.get(check)! + 1);
-    unit.when(frame.memory.claim(this.report(REPORT.failedSite), site), () => {
-      const cell = this.position.map((index) => unit.builder.CreateZExt(index, unit.i64));
-      this.storeWords(this.report(REPORT.failedCell), cell);
-      this.storeWords(this.report(REPORT.failedValues), this.messageWords(check, body));
-    });
-    unit.jump(this.done);
+    reportFailure(this.frame, check, this.position, () => this.messageWords(check, body));
+    this.unit.jump(this.done);
   }
 
   print(print: Print, body: Body): void {
@@ -113,31 +110,15 @@ class PlainCell implements Surroundings {
     const { memory } = frame;
     const record = [unit.int64(frame.program.sites.get(print)!), ...this.messageWords(print, body)];
     const length = unit.int64(record.length);
-    const start = memory.atomic("+", "long", this.report(REPORT.logUsed), length);
-    const capacity = memory.load("long", this.report(REPORT.logCapacity));
+    const start = memory.atomic("+", "long", reportPointer(frame, REPORT.logUsed), length);
+    const capacity = memory.load("long", reportPointer(frame, REPORT.logCapacity));
     unit.when(unit.builder.CreateICmpULE(unit.builder.CreateAdd(start, length), capacity), () =>
-      this.storeWords(
-        memory.pointer("long", memory.load("long", this.report(REPORT.logAddress)), start),
+      storeWords(
+        frame,
+        memory.pointer("long", memory.load("long", reportPointer(frame, REPORT.logAddress)), start),
         record,
       ),
     );
-  }
-
-  element(plane: Plane, writing: boolean, layer: Value, indices: readonly Value[]): Value {
-    const { frame, unit } = this;
-    const { builder } = unit;
-    const view = (writing ? frame.layout.writeViews : frame.layout.readViews).get(plane)!;
-    const term = (index: Value, stride: number): Value =>
-      builder.CreateMul(builder.CreateZExt(index, unit.i64), frame.word(view + stride));
-    let offset = term(layer, VIEW.layerStride);
-    if (indices.length > 2) offset = builder.CreateAdd(offset, term(indices[2], VIEW.slice));
-    if (indices.length > 1) offset = builder.CreateAdd(offset, term(indices[1], VIEW.pitch));
-    const row = frame.memory.pointer(plane.type, frame.word(view + VIEW.address), offset);
-    return frame.memory.advance(plane.type, row, builder.CreateZExt(indices[0], unit.i64));
-  }
-
-  private cells(axis: number): Value {
-    return this.arithmetic.fromWord("int", this.frame.word(HEADER.cells + axis));
   }
 
   private neighbour({ plane, layer, offsets, rules }: Neighbour): Value {
@@ -147,28 +128,22 @@ class PlainCell implements Surroundings {
       // Every plane has room for one element more than it has cells, so a read at no offset is always safe.
       if (this.interior[axis] || (offset === 0 && rules[axis] === "inside"))
         return unit.builder.CreateAdd(position, unit.int32(offset));
-      const reach = { position, offset, cells: this.cells(axis), staggered: plane.stagger[axis] };
+      const reach = { position, offset, cells: cellsAlong(this.frame, axis), staggered: plane.stagger[axis] };
       return emitRuledIndex(this.arithmetic, reach, rules[axis]);
     });
-    return this.frame.memory.load(plane.type, this.element(plane, false, unit.int32(layer), indices));
+    return this.frame.memory.load(
+      plane.type,
+      elementPointer(this.frame, plane, false, unit.int32(layer), indices),
+    );
   }
 
   private address(address: PlaneAddress, writing: boolean, body: Body): Value {
     const indices =
       address.kind === "own" ? this.position : address.indices.map((index) => body.value(index));
-    return this.element(address.plane, writing, body.value(address.layer), indices);
-  }
-
-  private report(word: number): Value {
-    return this.frame.memory.pointer("long", this.frame.word(HEADER.report), word);
+    return elementPointer(this.frame, address.plane, writing, body.value(address.layer), indices);
   }
 
   private messageWords({ message }: Site, body: Body): Value[] {
     return message.values.map((value) => this.arithmetic.toWord(value.type, body.value(value)));
-  }
-
-  private storeWords(first: Value, words: readonly Value[]): void {
-    const { memory } = this.frame;
-    words.forEach((word, n) => memory.store("long", memory.advance("long", first, n), word));
   }
 }

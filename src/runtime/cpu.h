@@ -5,6 +5,9 @@
 #include "kernel.h"
 #include <stdbool.h>
 
+// Vector code loads past the ends of rows, so this many bytes before and after a plane must be readable.
+enum { SCOUT_CPU_MARGIN = 1024 };
+
 typedef struct ScoutCpu ScoutCpu;
 
 // With 0 threads, takes the cores that the process may use. Threads start on first need. NULL without memory.

@@ -1,0 +1,17 @@
+/** What the CPU's kernels and its runtime agree on. The numbers mirror src/runtime/cpu_kernel.h. */
+
+/** Word offsets in a ScoutCpuBox. */
+export const BOX = {
+  low: 0,
+  high: 3,
+  totals: 6,
+  leaves: 7,
+  sumStride: 8,
+  leafShift: 9,
+  leafPitch: 10,
+  leafSlice: 11,
+  words: 12,
+} as const;
+
+/** A ScoutCpuCode takes the launch's words and the box's. */
+export const BOX_PARAMETERS = ["i64*", "i64*"] as const;

@@ -1,0 +1,105 @@
+/** What every version of a kernel does with its box: reading the arguments, the loop over rows, the totals. */
+import type { Reduction } from "../ir/ir.ts";
+import { HEADER, type KernelLayout, type ProgramLayout } from "../llvm/abi.ts";
+import { Arithmetic } from "../llvm/arithmetic.ts";
+import type { KernelFrame } from "../llvm/frame.ts";
+import type { Library } from "../llvm/library.ts";
+import { Memory } from "../llvm/memory.ts";
+import { combineTerms } from "../llvm/plain-cell.ts";
+import type { Unit, Value } from "../llvm/unit.ts";
+import type { ScalarType } from "../numeric/scalar.ts";
+import { BOX } from "./abi.ts";
+
+export class Box implements KernelFrame {
+  readonly unit: Unit;
+  readonly memory: Memory;
+  readonly scalar: Arithmetic;
+  private readonly words: readonly Value[];
+  private readonly boxWords: readonly Value[];
+
+  /** Loads every word now, since LLVM cannot know that the kernel's stores leave them alone. */
+  constructor(
+    readonly library: Library,
+    readonly program: ProgramLayout,
+    readonly layout: KernelLayout,
+    [launch, box]: readonly Value[],
+  ) {
+    this.unit = library.unit;
+    this.memory = new Memory(this.unit, 0);
+    this.scalar = new Arithmetic(this.unit);
+    this.words = this.loadWords(launch, layout.words);
+    this.boxWords = this.loadWords(box, BOX.words);
+  }
+
+  word(index: number): Value {
+    return this.words[index];
+  }
+
+  /** Bounds and steps are `i64`s, so that stepping past the last cell cannot overflow. */
+  low(axis: number): Value {
+    return this.boxWords[BOX.low + axis];
+  }
+
+  high(axis: number): Value {
+    return this.boxWords[BOX.high + axis];
+  }
+
+  step(axis: number): Value {
+    return this.layout.strided[axis] ? this.word(HEADER.step + axis) : this.unit.int64(1);
+  }
+
+  toInt(long: Value): Value {
+    return this.scalar.convert("long", "int", long);
+  }
+
+  /** `row` holds y and then z, as far as the grid has them, as `i64`s. */
+  forEachRow(emit: (row: readonly Value[]) => void): void {
+    const descend = (axis: number, outer: readonly Value[]): void => {
+      if (axis === 0) return emit(outer);
+      this.unit.count(this.low(axis), this.high(axis), this.step(axis), (index) =>
+        descend(axis - 1, [index, ...outer]),
+      );
+    };
+    descend(this.layout.kernel.grid.size.length - 1, []);
+  }
+
+  /** Points to the leaf to which the kernel's n-th sum adds the cell. */
+  leaf(n: number, x: Value, row: readonly Value[]): Value {
+    const { unit, boxWords } = this;
+    const { builder } = unit;
+    const rowStart = row.reduce(
+      (start, index, axis) => {
+        const isLast = axis === row.length - 1;
+        const leafIndex = isLast ? builder.CreateLShr(index, boxWords[BOX.leafShift]) : index;
+        return builder.CreateAdd(start, builder.CreateMul(leafIndex, boxWords[BOX.leafPitch + axis]));
+      },
+      builder.CreateMul(unit.int64(n), boxWords[BOX.sumStride]),
+    );
+    const first = this.memory.pointer("double", boxWords[BOX.leaves], rowStart);
+    return this.memory.advance("double", first, builder.CreateLShr(x, unit.int64(2)));
+  }
+
+  /** Combines what the box's cells came to into the running value of the kernel's n-th reduction. */
+  addToTotal(n: number, value: Value): void {
+    const { memory, scalar } = this;
+    const { operator, term } = this.layout.kernel.reductions[n];
+    const ofWords: Reduction = { operator, term: { ...term, type: "long" } };
+    const total = memory.pointer("long", this.boxWords[BOX.totals], n);
+    const word = scalar.toWord(term.type as ScalarType, value);
+    memory.store("long", total, combineTerms(scalar, ofWords, memory.load("long", total), word));
+  }
+
+  private loadWords(first: Value, length: number): Value[] {
+    const { memory } = this;
+    return Array.from({ length }, (_, n) => memory.load("long", memory.advance("long", first, n)));
+  }
+}
+
+/** The places of the floating sums among the reductions, and of the others. */
+export function splitReductions(reductions: readonly Reduction[]): { sums: number[]; totals: number[] } {
+  const places = [...reductions.keys()];
+  return {
+    sums: places.filter((n) => reductions[n].operator === "sum"),
+    totals: places.filter((n) => reductions[n].operator !== "sum"),
+  };
+}

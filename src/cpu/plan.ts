@@ -1,0 +1,88 @@
+/** The instruction sets with vector code, and how a kernel uses each. */
+import type { Kernel } from "../ir/ir.ts";
+import { forEachExpression, someStatement } from "../ir/walk.ts";
+import type { KernelLayout } from "../llvm/abi.ts";
+import { BYTES, isFloating } from "../numeric/scalar.ts";
+import { arrayBytesOf, costOf } from "./cost.ts";
+import { findShapes, type Shapes } from "./shapes.ts";
+
+export interface InstructionSet {
+  readonly name: string;
+  readonly registerBytes: number;
+  /** Whether a store of any type can leave out lanes at no cost. */
+  readonly hasMaskRegisters: boolean;
+  readonly attributes: string;
+}
+
+/** Levels 1 and 2 of the runtime's. Level 0 is the scalar code. */
+export const INSTRUCTION_SETS: readonly InstructionSet[] = [
+  {
+    name: "avx2",
+    registerBytes: 32,
+    hasMaskRegisters: false,
+    attributes: `"target-cpu"="x86-64-v3" "target-features"="+fast-gather"`,
+  },
+  {
+    name: "avx512",
+    registerBytes: 64,
+    hasMaskRegisters: true,
+    attributes: `"target-cpu"="x86-64-v4" "prefer-vector-width"="512" "min-legal-vector-width"="512"`,
+  },
+];
+
+/** One kind of vector. Functions of the math library are shared by the kernels of one width. */
+export interface Width {
+  readonly set: InstructionSet;
+  readonly lanes: number;
+}
+
+export interface VectorPlan {
+  /** The lanes of a vector are as many as a register holds values of this size. */
+  readonly laneBytes: number;
+  /** Whether `int`s that are known to be small are computed in fewer bits. */
+  readonly narrows: boolean;
+  /** For vectors that may touch an edge or have resting lanes. */
+  readonly general: Shapes;
+  /** For the others, if the body is light enough that a second copy without those cares pays. */
+  readonly interior?: Shapes;
+}
+
+/** Every lane has its own copy of the local arrays, and all should stay in cache. */
+const MOST_ARRAY_BYTES = 4096;
+const HEAVIEST_WITH_INTERIOR = 200;
+const HEAVIEST_DOUBLED_LOOP = 100;
+const HEAVIEST_QUADRUPLED_LOOP = 40;
+
+/** Undefined for a kernel that runs as scalar code everywhere. */
+export function planVectors(layout: KernelLayout): VectorPlan | undefined {
+  const { body, outputs, reductions } = layout.kernel;
+  if (layout.prints || arrayBytesOf(body) > MOST_ARRAY_BYTES) return undefined;
+  const results = [...outputs.map(({ value }) => value), ...reductions.map(({ term }) => term)];
+  const shapes = (interior: boolean): Shapes => findShapes({ body, inputs: [], results, interior });
+  const general = shapes(false);
+  const valueBytes = typicalBytes(layout);
+  const hasInterior = !layout.strided[0] && costOf(body) <= HEAVIEST_WITH_INTERIOR;
+  return {
+    laneBytes: Math.max(valueBytes / registersPerValue(layout.kernel, general), 1),
+    narrows: valueBytes < BYTES.int,
+    general,
+    interior: hasInterior ? shapes(true) : undefined,
+  };
+}
+
+/** Arithmetic on bytes mostly fits 16 bits. */
+function typicalBytes({ kernel, planes }: KernelLayout): number {
+  let bytes = planes.reduce((most, { plane }) => Math.max(most, BYTES[plane.type]), planes.length ? 2 : 4);
+  forEachExpression(kernel.body, ({ kind, type }) => {
+    if (isFloating(type) || type === "long" || kind === "apply") bytes = Math.max(bytes, 4);
+  });
+  return bytes;
+}
+
+/** A short loop mostly waits for its previous turn, so it can work on several registers in the same time. */
+function registersPerValue({ body }: Kernel, shapes: Shapes): number {
+  if (!someStatement(body, (statement) => statement.kind === "loop") || arrayBytesOf(body) > 0) return 1;
+  const cost = costOf(body, 1);
+  if (cost <= HEAVIEST_QUADRUPLED_LOOP && shapes.divergent.size === 0) return 4;
+  return cost <= HEAVIEST_DOUBLED_LOOP ? 2 : 1;
+}

@@ -1,0 +1,115 @@
+/** The turn of one vector of cells: src/llvm/plain-cell.ts, for lanes. */
+import type { CellExpression, Neighbour, Variable } from "../ir/ir.ts";
+import { VIEW } from "../llvm/abi.ts";
+import type { Check, PlaneAddress } from "../llvm/body.ts";
+import { emitOutside } from "../llvm/edges.ts";
+import { capturedValue, cellsAlong, reportFailure, viewWord } from "../llvm/frame.ts";
+import type { Block, Value } from "../llvm/unit.ts";
+import type { Box } from "./box.ts";
+import { laneReader, toVector, uniform, varying, type Bundle } from "./bundle.ts";
+import type { EdgeColumns } from "./edge-columns.ts";
+import type { Lanes } from "./lanes.ts";
+import type { VectorPlan } from "./plan.ts";
+import type { Row } from "./row.ts";
+import { VectorBody, type VectorSurroundings } from "./vector-body.ts";
+import type { VectorLibrary } from "./vector-library.ts";
+import type { Places } from "./vector-memory.ts";
+
+/** What all the vectors of a box share. */
+export interface VectorFrame {
+  readonly box: Box;
+  readonly library: VectorLibrary;
+  readonly plan: VectorPlan;
+  readonly edges: EdgeColumns;
+  /** Where to go after a failed check. The program will stop, so the rest of the box is left undone. */
+  readonly abandon: Block;
+}
+
+/**
+ * Runs the cells from `x`, an `i64`, on, and gives the reductions' terms. Without a mask, all the lanes run and
+ * none is near an edge.
+ */
+export function emitVectorCells(frame: VectorFrame, row: Row, x: Value, mask?: Value): Value[] {
+  const { box, library, plan } = frame;
+  const { lanes } = library;
+  const { kernel } = box.layout;
+  const cells = new VectorCells(frame, row, x, !mask);
+  const shapes = mask ? plan.general : plan.interior!;
+  const body = new VectorBody(library, shapes, mask ?? lanes.vector.constant("bool", 1), cells);
+  body.emit(kernel.body);
+  for (const output of kernel.outputs) {
+    const { type } = output.plane;
+    lanes.store(type, box.memory.advance(type, row.destination(output), x), body.vector(output.value), mask);
+  }
+  return kernel.reductions.map(({ term }) => body.vector(term));
+}
+
+class VectorCells implements VectorSurroundings {
+  readonly narrows: boolean;
+  private readonly box: Box;
+  private readonly lanes: Lanes;
+  private readonly position: readonly Bundle[];
+
+  constructor(
+    private readonly frame: VectorFrame,
+    private readonly row: Row,
+    private readonly x: Value,
+    private readonly interior: boolean,
+  ) {
+    this.narrows = frame.plan.narrows;
+    this.box = frame.box;
+    this.lanes = frame.library.lanes;
+    const columns: Bundle = { type: "int", shape: "consecutive", value: this.box.toInt(x) };
+    this.position = [columns, ...row.position.map((index) => uniform("int", index))];
+  }
+
+  capture(variable: Variable): Value {
+    return capturedValue(this.box, variable);
+  }
+
+  cell(expression: CellExpression): Bundle {
+    if (expression.kind === "neighbour") return varying(expression.type, this.neighbour(expression));
+    const { lanes } = this;
+    const { axis } = expression;
+    if (expression.kind === "position") return this.position[axis] ?? uniform("int", lanes.unit.int32(0));
+    if (this.interior) return uniform("bool", lanes.scalar.constant("bool", 0));
+    const [position, cells] = [this.position[axis], cellsAlong(this.box, axis)];
+    if (axis > 0)
+      return uniform("bool", emitOutside(lanes.scalar, { ...expression, position: position.value, cells }));
+    const reach = { ...expression, position: toVector(lanes, position), cells: lanes.splat("int", cells) };
+    return varying("bool", emitOutside(lanes.vector, reach));
+  }
+
+  places(address: PlaneAddress, writing: boolean, body: VectorBody): Places {
+    const { plane } = address;
+    const word = (field: number): Value => viewWord(this.box, plane, writing, field);
+    const [index, ...rest] =
+      address.kind === "own" ? this.position : address.indices.map((part) => body.value(part));
+    const outer = [
+      { index: body.value(address.layer), stride: word(VIEW.layerStride) },
+      ...rest.map((part, n) => ({ index: part, stride: word(n === 0 ? VIEW.pitch : VIEW.slice) })),
+    ];
+    return { type: plane.type, first: this.box.memory.pointer(plane.type, word(VIEW.address)), index, outer };
+  }
+
+  fail(check: Check, failing: Value, body: VectorBody): void {
+    const { lanes } = this;
+    const lane = lanes.firstLane(failing);
+    const inLane = (bundle: Bundle): Value => laneReader(lanes, bundle)(lane);
+    reportFailure(this.box, check, this.position.map(inLane), () =>
+      check.message.values.map((value) => lanes.scalar.toWord(value.type, inLane(body.value(value)))),
+    );
+    lanes.unit.jump(this.frame.abandon);
+  }
+
+  private neighbour(neighbour: Neighbour): Value {
+    const { memory } = this.box;
+    const { type, offsets } = neighbour;
+    const source = this.row.source(neighbour);
+    const loaded = this.lanes.load(
+      type,
+      memory.advance(type, memory.advance(type, source, this.x), offsets[0]),
+    );
+    return this.interior ? loaded : this.frame.edges.mend(neighbour, source, this.position[0].value, loaded);
+  }
+}

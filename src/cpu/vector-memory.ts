@@ -1,0 +1,71 @@
+/** Loads and stores at an address that may differ between lanes. */
+import type { AtomicOperator } from "../ir/ir.ts";
+import type { Value } from "../llvm/unit.ts";
+import type { ScalarType } from "../numeric/scalar.ts";
+import { laneReader, toVector, uniform, varying, type Bundle } from "./bundle.ts";
+import type { Lanes } from "./lanes.ts";
+
+/** The element at `first`, plus `index`, plus each of the `outer` indices times its stride, an `i64`. */
+export interface Places {
+  readonly type: ScalarType;
+  readonly first: Value;
+  readonly index: Bundle;
+  readonly outer: readonly { readonly index: Bundle; readonly stride: Value }[];
+}
+
+/** Moves what the lanes share into `first`. */
+function simplify({ scalar, memory }: Lanes, places: Places): Places {
+  const first = places.outer
+    .filter(({ index }) => index.shape === "uniform")
+    .map(({ index, stride }) =>
+      scalar.binary("*", "long", scalar.convert("int", "long", index.value), stride),
+    )
+    .reduce((pointer, offset) => memory.advance(places.type, pointer, offset), places.first);
+  return { ...places, first, outer: places.outer.filter(({ index }) => index.shape !== "uniform") };
+}
+
+/** Resting lanes get 0, since their indices have passed no check. */
+function offsetsOf(lanes: Lanes, { index, outer }: Places, mask: Value): Bundle & { type: "int" | "long" } {
+  const { vector } = lanes;
+  const safe = (indices: Bundle): Value =>
+    vector.select(mask, toVector(lanes, indices), vector.constant("int", 0));
+  if (outer.length === 0) return { type: "int", shape: "varying", value: safe(index) };
+  const widen = (indices: Bundle): Value => vector.convert("unsigned", "long", safe(indices));
+  const value = outer
+    .map((term) => vector.binary("*", "long", widen(term.index), lanes.splat("long", term.stride)))
+    .reduce((total, offset) => vector.binary("+", "long", total, offset), widen(index));
+  return { type: "long", shape: "varying", value };
+}
+
+export function loadPlaces(lanes: Lanes, given: Places, mask: Value): Bundle {
+  const places = simplify(lanes, given);
+  const { type, first, index, outer } = places;
+  if (outer.length > 0 || index.shape === "varying") {
+    const offsets = offsetsOf(lanes, places, mask);
+    return varying(type, lanes.gather(type, first, offsets.type, offsets.value));
+  }
+  const pointer = lanes.memory.advance(type, first, index.value);
+  if (index.shape === "uniform") return uniform(type, lanes.memory.load(type, pointer));
+  return varying(type, lanes.load(type, pointer));
+}
+
+export function storePlaces(
+  lanes: Lanes,
+  given: Places,
+  values: Bundle,
+  mask: Value,
+  atomic?: AtomicOperator,
+): void {
+  const { memory } = lanes;
+  const places = simplify(lanes, given);
+  const { type, first, index, outer } = places;
+  if (!atomic && outer.length === 0 && index.shape === "consecutive")
+    return lanes.store(type, memory.advance(type, first, index.value), toVector(lanes, values), mask);
+  const offsetIn = laneReader(lanes, offsetsOf(lanes, places, mask));
+  const valueIn = laneReader(lanes, values);
+  lanes.forEach(mask, (lane) => {
+    const pointer = memory.advance(type, first, offsetIn(lane));
+    if (atomic) memory.atomic(atomic, type, pointer, valueIn(lane));
+    else memory.store(type, pointer, valueIn(lane));
+  });
+}

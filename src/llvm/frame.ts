@@ -1,0 +1,74 @@
+/** How a kernel's code reaches what its arguments describe: scalars, planes and the report. */
+import type { Plane, Variable } from "../ir/ir.ts";
+import { HEADER, REPORT, VIEW, type KernelLayout, type ProgramLayout } from "./abi.ts";
+import { Arithmetic } from "./arithmetic.ts";
+import type { Check } from "./body.ts";
+import type { Library } from "./library.ts";
+import type { Memory } from "./memory.ts";
+import type { Value } from "./unit.ts";
+
+/** What a cell needs of the kernel around it. */
+export interface KernelFrame {
+  readonly library: Library;
+  readonly memory: Memory;
+  readonly program: ProgramLayout;
+  readonly layout: KernelLayout;
+  /** One of the kernel's arguments, an `i64`. */
+  word(index: number): Value;
+}
+
+export function capturedValue(frame: KernelFrame, variable: Variable): Value {
+  const word = frame.word(frame.layout.scalars.get(variable)!);
+  return new Arithmetic(frame.library.unit).fromWord(variable.type, word);
+}
+
+/** An `i32`. */
+export function cellsAlong(frame: KernelFrame, axis: number): Value {
+  return new Arithmetic(frame.library.unit).fromWord("int", frame.word(HEADER.cells + axis));
+}
+
+export function viewWord(frame: KernelFrame, plane: Plane, writing: boolean, field: number): Value {
+  return frame.word((writing ? frame.layout.writeViews : frame.layout.readViews).get(plane)! + field);
+}
+
+/** The layer and the indices are `i32`s. */
+export function elementPointer(
+  frame: KernelFrame,
+  plane: Plane,
+  writing: boolean,
+  layer: Value,
+  indices: readonly Value[],
+): Value {
+  const { builder, i64 } = frame.library.unit;
+  const term = (index: Value, stride: number): Value =>
+    builder.CreateMul(builder.CreateZExt(index, i64), viewWord(frame, plane, writing, stride));
+  let offset = term(layer, VIEW.layerStride);
+  if (indices.length > 2) offset = builder.CreateAdd(offset, term(indices[2], VIEW.slice));
+  if (indices.length > 1) offset = builder.CreateAdd(offset, term(indices[1], VIEW.pitch));
+  const row = frame.memory.pointer(plane.type, viewWord(frame, plane, writing, VIEW.address), offset);
+  return frame.memory.advance(plane.type, row, builder.CreateZExt(indices[0], i64));
+}
+
+export function reportPointer(frame: KernelFrame, word: number): Value {
+  return frame.memory.pointer("long", frame.word(HEADER.report), word);
+}
+
+export function storeWords({ memory }: KernelFrame, first: Value, words: readonly Value[]): void {
+  words.forEach((word, n) => memory.store("long", memory.advance("long", first, n), word));
+}
+
+/** Only the first cell to fail computes its message's words. */
+export function reportFailure(
+  frame: KernelFrame,
+  check: Check,
+  position: readonly Value[],
+  messageWords: () => readonly Value[],
+): void {
+  const { unit } = frame.library;
+  const site = unit.int64(frame.program.sites.get(check)! + 1);
+  unit.when(frame.memory.claim(reportPointer(frame, REPORT.failedSite), site), () => {
+    const cell = position.map((index) => unit.builder.CreateZExt(index, unit.i64));
+    storeWords(frame, reportPointer(frame, REPORT.failedCell), cell);
+    storeWords(frame, reportPointer(frame, REPORT.failedValues), messageWords());
+  });
+}

@@ -1,0 +1,183 @@
+#include "cpu_threads.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+  ORDINARY_STACK = 8 << 20,
+  SMALL_ARRAYS = 256 << 10, // fit on any thread's stack, the caller's included
+  SPINS = 4096,             // some 100 microseconds, which spans the host code between two launches
+  CROWDED_SPINS = 16,
+  SPINS_PER_YIELD = 256,
+};
+
+// A count that one thread raises and one other waits for.
+typedef struct {
+  _Alignas(SCOUT_CACHE_LINE) atomic_uint count;
+  atomic_bool sleeping;
+  pthread_mutex_t lock;
+  pthread_cond_t raised;
+} Signal;
+
+typedef struct {
+  Signal start, finish;
+  _Alignas(SCOUT_CACHE_LINE) _Atomic int64_t nextPiece;
+  int64_t endPiece;
+  ScoutThreads *pool;
+  pthread_t thread;
+  int index;
+} Worker;
+
+// Worker 0 is the calling thread.
+struct ScoutThreads {
+  Worker *workers;
+  int started;
+  unsigned forks;
+  bool crowded;
+  const ScoutJob *job; // NULL tells the workers to end
+};
+
+// A child process inherits the pool but none of its threads.
+static atomic_uint forks;
+static void count_fork(void) { forks++; }
+static void watch_forks(void) { pthread_atfork(NULL, NULL, count_fork); }
+
+static void forget_lost_threads(ScoutThreads *pool) {
+  if (pool->forks != forks) pool->started = 1;
+  pool->forks = forks;
+}
+
+static void raise_signal(Signal *signal) {
+  signal->count++;
+  if (!signal->sleeping) return;
+  pthread_mutex_lock(&signal->lock);
+  pthread_cond_signal(&signal->raised);
+  pthread_mutex_unlock(&signal->lock);
+}
+
+static void await_signal(Signal *signal, unsigned count, bool crowded) {
+  for (int spin = 1; spin <= (crowded ? CROWDED_SPINS : SPINS); spin++) {
+    if (signal->count == count) return;
+    // The awaited thread may be queued on this very core.
+    if (crowded || spin % SPINS_PER_YIELD == 0) sched_yield();
+    __builtin_ia32_pause();
+  }
+  pthread_mutex_lock(&signal->lock);
+  signal->sleeping = true;
+  while (signal->count != count) pthread_cond_wait(&signal->raised, &signal->lock);
+  signal->sleeping = false;
+  pthread_mutex_unlock(&signal->lock);
+}
+
+static void *take_pieces(void *argument) {
+  const Worker *worker = argument;
+  const ScoutJob *job = worker->pool->job;
+  for (int n = 0; n < job->threads; n++) {
+    Worker *band = &worker->pool->workers[(worker->index + n) % job->threads];
+    while (band->nextPiece < band->endPiece) {
+      int64_t piece = band->nextPiece++;
+      if (piece < band->endPiece) job->task(job->data, piece, worker->index);
+    }
+  }
+  return NULL;
+}
+
+static void *serve(void *argument) {
+  Worker *worker = argument;
+  for (unsigned jobs = 1;; jobs++) {
+    await_signal(&worker->start, jobs, worker->pool->crowded);
+    if (!worker->pool->job) return NULL;
+    take_pieces(worker);
+    raise_signal(&worker->finish);
+  }
+}
+
+// The new thread blocks the signals sent to the process, which are for the program's own threads to handle.
+static bool start_thread(pthread_t *thread, size_t stackBytes, void *(*run)(void *), Worker *worker) {
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes) != 0) return false;
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  bool started = pthread_attr_setstacksize(&attributes, stackBytes) == 0 &&
+                 pthread_create(thread, &attributes, run, worker) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  pthread_attr_destroy(&attributes);
+  return started;
+}
+
+static void start_workers(ScoutThreads *pool, int threads) {
+  forget_lost_threads(pool);
+  for (; pool->started < threads; pool->started++) {
+    Worker *worker = &pool->workers[pool->started];
+    worker->start = worker->finish = (Signal){0, false, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    if (!start_thread(&worker->thread, ORDINARY_STACK, serve, worker)) return;
+  }
+}
+
+static void run_on_workers(ScoutThreads *pool, int threads) {
+  start_workers(pool, threads);
+  if (threads > pool->started) threads = pool->started;
+  Worker *workers = pool->workers;
+  for (int n = 1; n < threads; n++) raise_signal(&workers[n].start);
+  take_pieces(&workers[0]);
+  for (int n = 1; n < threads; n++) await_signal(&workers[n].finish, workers[n].start.count, pool->crowded);
+}
+
+// Starting a thread costs little beside cells that each clear such big arrays.
+static bool run_on_big_stacks(ScoutThreads *pool, const ScoutJob *job) {
+  pthread_t *threads = malloc((size_t)job->threads * sizeof *threads);
+  if (!threads) return false;
+  size_t stackBytes = ORDINARY_STACK + job->arrayBytes;
+  int count = 0;
+  while (count < job->threads && start_thread(&threads[count], stackBytes, take_pieces, &pool->workers[count]))
+    count++;
+  for (int n = 0; n < count; n++) pthread_join(threads[n], NULL);
+  free(threads);
+  return count > 0;
+}
+
+bool scout_threads_run(ScoutThreads *pool, const ScoutJob *job) {
+  bool bigStacks = job->arrayBytes > SMALL_ARRAYS;
+  if (job->threads == 1 && !bigStacks) {
+    for (int64_t piece = 0; piece < job->pieces; piece++) job->task(job->data, piece, 0);
+    return true;
+  }
+  pool->job = job;
+  for (int n = 0; n < job->threads; n++) {
+    Worker *worker = &pool->workers[n];
+    atomic_store_explicit(&worker->nextPiece, scout_share_start(job->pieces, job->threads, n),
+                          memory_order_relaxed);
+    worker->endPiece = scout_share_start(job->pieces, job->threads, n + 1);
+  }
+  if (bigStacks) return run_on_big_stacks(pool, job);
+  run_on_workers(pool, job->threads);
+  return true;
+}
+
+ScoutThreads *scout_threads_open(int threads, bool crowded) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, watch_forks);
+  ScoutThreads *pool = malloc(sizeof *pool);
+  Worker *workers = aligned_alloc(SCOUT_CACHE_LINE, (size_t)threads * sizeof *workers);
+  if (!pool || !workers) {
+    free(pool);
+    free(workers);
+    return NULL;
+  }
+  for (int n = 0; n < threads; n++) workers[n] = (Worker){.pool = pool, .index = n};
+  *pool = (ScoutThreads){.workers = workers, .started = 1, .forks = forks, .crowded = crowded};
+  return pool;
+}
+
+void scout_threads_close(ScoutThreads *pool) {
+  forget_lost_threads(pool);
+  pool->job = NULL;
+  for (int n = 1; n < pool->started; n++) raise_signal(&pool->workers[n].start);
+  for (int n = 1; n < pool->started; n++) pthread_join(pool->workers[n].thread, NULL);
+  free(pool->workers);
+  free(pool);
+}
