@@ -1,7 +1,7 @@
 /** Types and declarations written as in another language. */
 import { type Habit, innermostRule } from "./failure.ts";
 import { quote } from "./problems.ts";
-import { is, isReserved, Name, reads, ReservedType, type Token } from "./tokens.ts";
+import { is, isReserved, Name, reads, ReservedType } from "./tokens.ts";
 
 const GRID = "`uniform grid G[nx, ny];`";
 const FUNCTION = "a function starts with its result type, as in `float twice(float x) { return 2 * x; }`";
@@ -37,7 +37,7 @@ const typeOfSeveralWords: Habit = ({ at }) => {
   const words: string[] = [];
   while (words.length < 4 && is(at(first + words.length), ...C_TYPE_WORDS))
     words.push(at(first + words.length).image);
-  if (words.length < 2) return undefined;
+  if (words.length < 2 || is(at(first + words.length), "=", ";")) return undefined;
   const meant = ["double", "long", "char", "unsigned"].find((word) => words.includes(word)) ?? "int";
   return {
     where: at(first),
@@ -48,7 +48,8 @@ const typeOfSeveralWords: Habit = ({ at }) => {
 
 const pointer: Habit = ({ at, expected }) => {
   const isDeclared = expected === "a name" || is(at(-1), ReservedType);
-  const isUsed = expected === "a value" && is(at(1), Name, "(") && !is(at(-1), "+", "-", "*", "/");
+  const isUsed =
+    (expected === "a value" || is(at(-1), "(")) && is(at(1), Name, "(") && !is(at(-1), "+", "-", "*", "/");
   if (is(at(0), "->"))
     return {
       message: "Scout has no `->`",
@@ -120,15 +121,14 @@ const arrayDeclaration: Habit = ({ at, expected, rules }) => {
   return { message: "a list must give every element", help: "leave out `= {}`: everything starts at zero" };
 };
 
-function isType(token: Token): boolean {
-  return is(token, ReservedType, Name);
-}
-
 const reservedName: Habit = ({ at, expected }) => {
-  if (expected === "a name" && is(at(0), "const") && isType(at(1))) {
+  if (reads(at, -1, "out", "const") || reads(at, -2, "const", "out", ReservedType)) {
+    return { message: "a parameter is `const` or `out`, never both", help: "leave out one of them" };
+  }
+  if (expected === "a name" && is(at(0), "const") && is(at(1), ReservedType, Name)) {
     return {
       message: "`const` stands before the type",
-      help: "write `const float x`; a parameter is `const` or `out`, never both",
+      help: "write `const float x`",
     };
   }
   const isNamed = /^(a|the) name/.test(expected) && isReserved(at(0)) && at(0).indent === undefined;
@@ -163,6 +163,9 @@ const topLevel: Habit = (failure) => {
       message: "a parameter needs a type and a name",
       help: "write it as in `int steps`",
     };
+  }
+  if (is(start(0), "const") && at(0) === start(3) && is(at(0), "(") && !rules.includes("Block")) {
+    return { where: start(0), message: "a function's result cannot be `const`", help: "leave out `const`" };
   }
   if (innermostRule(failure) === "Import")
     return {

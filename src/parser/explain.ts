@@ -6,7 +6,7 @@ import { type Failure, innermostRule, openBracket, tokenSpan } from "./failure.t
 import { endsAllBlocks } from "./lookahead.ts";
 import { type Complaint, quote } from "./problems.ts";
 import { STATEMENT_HABITS } from "./statement-habits.ts";
-import { End, is, Name, NumberLiteral, StringLiteral, type Token } from "./tokens.ts";
+import { End, is, Name, NumberLiteral, ReservedType, StringLiteral, type Token } from "./tokens.ts";
 
 type Explanation = Complaint & { readonly span: Span };
 
@@ -18,7 +18,7 @@ export function explainFailure(failure: Failure): Explanation {
   if (expected === "`}`" && innermostRule(failure) !== "Initializer" && endsAllBlocks(at))
     return unclosedBlock(failure);
   const endsLine = at(0).indent !== undefined || is(at(0), "}");
-  if (expected === "`;`" && failure.rules.length === 0) return missingAfterLast(failure, "`;`");
+  if (failure.rules.length === 0) return missingAfterLast(failure, expected);
   for (const habit of HABITS) {
     const found = habit(failure);
     if (!found) continue;
@@ -46,7 +46,11 @@ function missingAfterLast({ at, file }: Failure, what: string): Explanation {
 /** Two values stand side by side. */
 function guessGap({ at, expected }: Failure): string | undefined {
   const values = [Name, NumberLiteral, StringLiteral];
-  if (!is(at(0), ...values) || !is(at(-1), ...values, ")", "]") || !/^`[;)\]}]`$/.test(expected))
+  if (
+    !is(at(0), ...values, ReservedType) ||
+    !is(at(-1), ...values, ")", "]") ||
+    !/^`[;)\]}]`$/.test(expected)
+  )
     return undefined;
   return `is ${expected === "`;`" ? "a `;`" : "a comma"} or an operator missing before it?`;
 }

@@ -33,6 +33,19 @@ const power: Habit = ({ at }) => {
   return { message: "Scout has no `**`", help: `write ${quote(call)}` };
 };
 
+const FORTRAN_OPERATORS: ReadonlyMap<string, string> = new Map(
+  Object.entries({ eq: "==", ne: "!=", lt: "<", le: "<=", gt: ">", ge: ">=", and: "&&", or: "||", not: "!" }),
+);
+
+const fortranOperator: Habit = ({ at }) => {
+  const offset = [-3, 0].find((from) => reads(at, from, ".", Name, "."));
+  if (offset === undefined) return undefined;
+  const where = at(offset + 1);
+  const meant = FORTRAN_OPERATORS.get(where.image.toLowerCase());
+  if (!meant) return undefined;
+  return { where, message: `\`.${where.image}.\` is not an operator in Scout`, help: `write \`${meant}\`` };
+};
+
 const foreignOperator: Habit = ({ at, expected }) => {
   if (reads(at, 0, ":", "=")) return { message: "Scout has no `:=`", help: "write `=`" };
   if (
@@ -132,6 +145,7 @@ const brackets: Habit = (failure) => {
 
 export const EXPRESSION_HABITS: readonly Habit[] = [
   power,
+  fortranOperator,
   foreignOperator,
   changeInExpression,
   cast,

@@ -11,7 +11,7 @@ export interface Failure {
   readonly start: Cursor;
   /** What would have fitted, in words. */
   readonly expected: string;
-  /** The rules being read, outermost first. */
+  /** The rules being read, outermost first. None if a token is plainly missing, and no habit is to blame. */
   readonly rules: readonly string[];
 }
 

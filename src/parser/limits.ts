@@ -3,10 +3,10 @@ import type { Item } from "./ast.ts";
 import { type Node, nodesIn, properties } from "./nodes.ts";
 import { giveUp, type Problems } from "./problems.ts";
 
-export const LONGEST_FILE = 2_000_000;
+const LONGEST_FILE = 2_000_000;
 
 /** Each link of a chain, such as `a + b + c` or `else if`, is one level of the tree. */
-export const DEEPEST_TREE = 1000;
+const DEEPEST_TREE = 2500;
 
 export function checkText(problems: Problems): void {
   const { file } = problems;

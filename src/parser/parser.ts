@@ -32,8 +32,8 @@ import {
 
 export type Rule<Result> = ParserMethod<[], Result>;
 
-/** How deep brackets, prefix operators and statements may nest. Node's default stack has room for it. */
-export const DEEPEST_NESTING = 200;
+/** How deep brackets, prefix operators and statements may nest. A level takes some 45 calls of stack. */
+const DEEPEST_NESTING = 200;
 
 /** A failure's message only says what was expected; explain.ts does the wording. */
 const EXPECTATIONS: IParserErrorMessageProvider = {
@@ -212,7 +212,8 @@ export class Parser extends EmbeddedActionsParser {
       expected,
       rules,
     });
-    this.complain(span, complaint);
+    // One habit, such as `def f(x):`, can break a header and then its body.
+    if (reading.problems.diagnostics.at(-1)?.span.start !== span.start) this.complain(span, complaint);
   }
 
   /** Chevrotain wants the uses of a token or rule numbered, but reads the numbers only while it records. */

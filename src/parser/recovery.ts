@@ -9,7 +9,10 @@ export type Skip = (at: Cursor, failed: number) => number;
 
 const STATEMENT_WORDS = "if else for while do break continue return uniform forall renderall".split(" ");
 
-export function shifted(at: Cursor, by: number): Cursor {
+/** In tokens. */
+const LONGEST_HEADER = 500;
+
+function shifted(at: Cursor, by: number): Cursor {
   return (offset) => at(by + offset);
 }
 
@@ -24,8 +27,9 @@ function startsStatementLine(at: Cursor): boolean {
 /** To the body of an `if`, a loop or a function: past the header's `)`, or else up to a `{` or `;`. */
 export const skipHeader: Skip = (at, failed) => {
   const parenthesized = is(at(0), "(");
-  // Within parentheses that do close, a `;` ends nothing.
-  for (let offset = 0, depth = 0; parenthesized && !is(at(offset), "{", "}", End); offset++) {
+  // Within parentheses that soon close, a `;` ends nothing.
+  for (let offset = 0, depth = 0; parenthesized && offset < failed + LONGEST_HEADER; offset++) {
+    if (is(at(offset), "{", "}", End)) break;
     depth += nesting(at(offset), "(", ")");
     if (depth === 0 && offset >= failed) return offset + 1;
   }

@@ -74,6 +74,9 @@ const loopHeader: Habit = (failure) => {
       help: `write \`${at(-1).image} (condition) { ... }\``,
     };
   }
+  if (reads(start, -1, "do", Name, "=") && is(at(0), ",")) {
+    return { where: start(-1), message: "a counted loop starts with `for`", help: `write ${COUNTED_LOOP}` };
+  }
   if (!failure.rules.includes("ForHeader")) return undefined;
   if (is(start(0), Elements, "all"))
     return { where: start(-1), message: "a loop over a grid starts with `forall`", help: `write ${FORALL}` };
@@ -120,7 +123,7 @@ const nestedFunction: Habit = ({ start, at, rules }) => {
 };
 
 const topLevelStatement: Habit = ({ start, at, rules }) => {
-  if (rules.length === 0 || rules.includes("Block") || at(0).index - start(0).index > 1) return undefined;
+  if (rules.includes("Block") || at(0).index - start(0).index > 1) return undefined;
   if (!["Item", "Function"].includes(rules[rules.length - 1])) return undefined;
   if (is(start(0), "}"))
     return { message: "this `}` closes nothing", help: "delete it, or add the `{` that is missing above" };

@@ -17,7 +17,7 @@ function kind(name: string, label: string, ...categories: TokenType[]): TokenTyp
 export const End = EOF;
 export const Name = kind("name", "a name");
 export const NumberLiteral = kind("number", "a number");
-export const StringLiteral = kind("string literal", "text in double quotes");
+export const StringLiteral = kind("string_literal", "text in double quotes");
 /** Stands for text that the lexer has already complained of. */
 export const Unreadable = kind("unreadable", "");
 /** An operator of another language, such as `**`. No rule takes it. */
