@@ -3,7 +3,7 @@
  * other elements that can follow an assignment to the own one.
  */
 import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
-import type { Expression, Field, FunctionDefinition, UpdateOperator } from "../program.ts";
+import type { Expression, Field, FunctionDefinition } from "../program.ts";
 import { type Effects, type FieldAt, noEffects } from "./effects.ts";
 import {
   borderValues,
@@ -151,13 +151,15 @@ function visitWrite(walk: Walk, node: NodeOf<"assign" | "update">): void {
   const { root, members, indices } = selection(node.target);
   visitAll(walk, [...children(root), ...indices, node.value]);
   const place = { span: node.span };
-  const operator = node.kind === "update" ? node.operator : operatorOfAssignment(node.value);
   if (root.kind === "own") {
     walk.effects.uses.push({ root: root.field, members: [], place });
     assignOwn(walk, { field: root.field, place });
-  } else if (root.kind === "element") {
+  }
+  if (node.kind !== "update") return;
+  const { operator } = node;
+  if (root.kind === "element") {
     walk.effects.updates.push({ root: root.field, members: [], operator, isReduction: false, place });
-  } else if (root.kind === "variable" && node.kind === "update") {
+  } else if (root.kind === "variable") {
     walk.effects.updates.push({
       root: root.variable,
       members,
@@ -166,17 +168,6 @@ function visitWrite(walk: Walk, node: NodeOf<"assign" | "update">): void {
       place,
     });
   }
-}
-
-/** A function that is no element function writes `h[a] += e` as an assignment, wherever it is called from. */
-function operatorOfAssignment(value: Expression): UpdateOperator | "=" {
-  const unconverted = (expression: Expression): Expression =>
-    expression.kind === "convert" ? unconverted(expression.operand) : expression;
-  const result = unconverted(value);
-  if (result.kind !== "binary" || unconverted(result.left).kind !== "current") return "=";
-  return (
-    (["+", "-", "&", "|", "^", "min", "max"] as const).find((operator) => operator === result.operator) ?? "="
-  );
 }
 
 function visitEither(walk: Walk, first: Node, second: Node | undefined): void {
