@@ -1,0 +1,129 @@
+/** What lowering knows at one point of the program. */
+import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
+import type { Span } from "../../diagnostics/span.ts";
+import type * as typed from "../../sema/program.ts";
+import type { Grid, Label, LocalArray, Plane, Procedure, Stagger } from "../ir.ts";
+import type { Code } from "./code.ts";
+import type { KernelBuilder } from "./kernel.ts";
+import type { Place, Value } from "./places.ts";
+
+/** Ends the lowering of a program that cannot be compiled. */
+export class Refusal extends Error {
+  readonly diagnostic: Diagnostic;
+
+  constructor(span: Span, message: string, help?: string) {
+    super(message);
+    this.diagnostic = { severity: "error", span, message, help };
+  }
+}
+
+export function unsupported(span: Span, what: string): Refusal {
+  return new Refusal(span, `${what} is not supported yet`);
+}
+
+/** The module that is being made. */
+export interface Unit {
+  readonly program: typed.Program;
+  readonly procedures: Procedure[];
+  readonly library: Procedure[];
+  readonly names: Map<typed.FunctionDefinition, string>;
+  readonly takenNames: Set<string>;
+  /** Procedures that have a name and no body yet. */
+  readonly pending: (() => void)[];
+  readonly tables: Map<string, LocalArray>;
+  readonly constants: Map<typed.Value, Value>;
+}
+
+/** The elements of one site of a grid. */
+export interface Domain {
+  readonly grid: Grid;
+  readonly stagger: Stagger;
+}
+
+export interface LoweredField extends Domain {
+  readonly name: string;
+  /** One per leaf of its element. */
+  readonly planes: readonly Plane[];
+}
+
+/** The names of one call of a function. */
+export interface Frame {
+  readonly variables: Map<typed.Variable, Place>;
+  readonly fields: Map<typed.Field, LoweredField>;
+  readonly grids: Map<typed.Grid, Grid>;
+  readonly assigned: ReadonlySet<typed.Variable>;
+  /** Library code is trusted. */
+  readonly checked: boolean;
+}
+
+/** Where a jump goes, and how many planes outlive it. */
+export interface Exit {
+  readonly label: Label;
+  readonly livePlanes: number;
+}
+
+export interface Context {
+  readonly unit: Unit;
+  readonly code: Code;
+  readonly frame: Frame;
+  readonly side: "host" | "kernel" | "library";
+  readonly kernel?: KernelBuilder;
+  /** The planes that the procedure has created and not yet released. */
+  readonly live: Plane[];
+  /** How many nodes inlining and unrolling have added to this procedure or kernel. */
+  readonly growth: { inlined: number; unrolled: number };
+  readonly inLoop: boolean;
+  /** How many times the unrolled loops around this point repeat it. */
+  readonly copies: number;
+  readonly breakTo?: Exit;
+  readonly continueTo?: Exit;
+  readonly returnTo?: Exit & { readonly result: Place };
+  /** The target of the assignment whose value is being lowered. */
+  readonly current?: Place;
+}
+
+export function lookUp<Key extends { readonly name: string }, Found>(
+  names: ReadonlyMap<Key, Found>,
+  key: Key,
+): Found {
+  const found = names.get(key);
+  if (found === undefined) throw new Error(`\`${key.name}\` is used where it is not declared`);
+  return found;
+}
+
+export function domainOf({ frame }: Context, { grid, site }: typed.Domain): Domain {
+  return { grid: lookUp(frame.grids, grid), stagger: site };
+}
+
+export function kernelOf({ kernel }: Context): KernelBuilder {
+  if (!kernel) throw new Error("a cell's work stands outside any forall");
+  return kernel;
+}
+
+export function exitTo({ live }: Context, label: Label): Exit {
+  return { label, livePlanes: live.length };
+}
+
+function release({ code, live }: Context, kept: number): void {
+  for (const plane of live.slice(kept).reverse()) code.add({ kind: "release", plane });
+}
+
+export function jump(context: Context, exit: Exit): void {
+  release(context, exit.livePlanes);
+  context.code.leave(exit.label);
+}
+
+/** Planes that `emit` creates end with it. */
+export function scoped<Result>(context: Context, emit: () => Result): Result {
+  const kept = context.live.length;
+  const result = emit();
+  release(context, kept);
+  context.live.length = kept;
+  return result;
+}
+
+export function create({ code, live }: Context, plane: Plane, span: Span): Plane {
+  code.add({ kind: "create", plane, span });
+  live.push(plane);
+  return plane;
+}

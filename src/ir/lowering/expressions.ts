@@ -1,0 +1,238 @@
+/** Expressions. Their effects and checks become statements, in order; the rest is the value that is returned. */
+import { isFloating, type ScalarType } from "../../numeric/scalar.ts";
+import type * as typed from "../../sema/program.ts";
+import {
+  binary,
+  bitcast,
+  compare,
+  convert,
+  extent,
+  fma,
+  int,
+  position,
+  unary,
+  variable,
+  zero,
+} from "../build.ts";
+import type { Expression, Message } from "../ir.ts";
+import { lowerCall } from "./calls.ts";
+import { domainOf, lookUp, unsupported, type Context } from "./context.ts";
+import { flatten, leavesOf } from "./leaves.ts";
+import { inRange, messageOf, quoted, shown } from "./messages.ts";
+import { lowerElement, lowerNeighbour } from "./neighbours.ts";
+import {
+  allocate,
+  choose,
+  componentsOf,
+  entryOf,
+  fitsVariables,
+  freeze,
+  literal,
+  memberOf,
+  placeOf,
+  read,
+  tableOf,
+  valueOf,
+  write,
+  type Place,
+  type Value,
+} from "./places.ts";
+import { lowerReduction } from "./reductions.ts";
+import { summarise } from "./summary.ts";
+
+type Node<Kind> = Extract<typed.Expression, { kind: Kind }>;
+
+export function lowerExpression(context: Context, node: typed.Expression): Value {
+  const { code } = context;
+  switch (node.kind) {
+    case "constant":
+      return lowerConstant(context, node);
+    case "variable":
+    case "own":
+    case "element":
+    case "member":
+    case "entry":
+    case "current":
+      return read(context, lowerPlace(context, node));
+    case "neighbour":
+      return lowerNeighbour(context, node);
+    case "build":
+      return lowerBuild(context, node);
+    case "repeat": {
+      const scalar = code.bind(lowerScalar(context, node.operand));
+      return valueOf(leavesOf(node.type).map(() => scalar));
+    }
+    case "convert":
+      return perComponent(context, [node.operand], (x) => convert(componentType(node.type), x));
+    case "bitcast":
+      return perComponent(context, [node.operand], (x) => bitcast(componentType(node.type), x));
+    case "unary":
+      return perComponent(context, [node.operand], (x) => unary(node.operator, x));
+    case "binary":
+      return node.fused ? lowerFused(context, node) : lowerBinary(context, node);
+    case "fma":
+      return perComponent(context, node.operands, fma);
+    case "compare":
+      return perComponent(context, [node.left, node.right], (a, b) => compare(node.operator, a, b));
+    case "conditional":
+      return choose(
+        context,
+        node,
+        lowerScalar(context, node.condition),
+        () => lowerExpression(context, node.then),
+        () => lowerExpression(context, node.otherwise),
+      );
+    case "let": {
+      const value = freeze(context, lowerExpression(context, node.value), node.span);
+      context.frame.variables.set(node.variable, placeOf(node.variable.type, node.span, value));
+      return lowerExpression(context, node.body);
+    }
+    case "call":
+      return lowerCall(context, node);
+    case "position":
+      return valueOf([node.axis < (context.kernel?.domain.stagger.length ?? 0) ? position(node.axis) : int(0)]);
+    case "extent":
+      return valueOf([extent(domainOf(context, node.domain), node.axis)]);
+    case "reduction":
+      return lowerReduction(context, node);
+    case "format": {
+      const target = variable("text", "string");
+      code.add({ kind: "format", target, message: lowerMessage(context, node.pieces) });
+      return valueOf([target]);
+    }
+    case "clock": {
+      const target = variable("clock", "double");
+      code.add({ kind: "clock", target });
+      return valueOf([target]);
+    }
+    case "shape":
+      throw unsupported(node.span, "`shape`");
+  }
+}
+
+export function lowerScalar(context: Context, node: typed.Expression): Expression {
+  return componentsOf(lowerExpression(context, node))[0];
+}
+
+/** Left to right: a value is frozen if a later operand may change what it is made of. */
+export function lowerAll(context: Context, nodes: readonly typed.Expression[]): Value[] {
+  const lastWriter = nodes.findLastIndex((node, n) => n > 0 && summarise(node).writes);
+  return nodes.map((node, n) => {
+    const value = lowerExpression(context, node);
+    return n < lastWriter ? freeze(context, value, node.span) : value;
+  });
+}
+
+export function lowerScalars(context: Context, nodes: readonly typed.Expression[]): Expression[] {
+  return lowerAll(context, nodes).flatMap(componentsOf);
+}
+
+export function lowerMessage(context: Context, pieces: readonly typed.FormatPiece[]): Message {
+  const given = pieces.flatMap((piece) => (typeof piece === "string" ? [] : [piece.value]));
+  return messageOf(pieces, lowerScalars(context, given), context.side === "host");
+}
+
+/** Runs and checks the indices once. Any other value is given a place too, which can only be read. */
+export function lowerPlace(context: Context, node: typed.Expression, use: "read" | "write" = "read"): Place {
+  const { frame } = context;
+  switch (node.kind) {
+    case "variable":
+      return lookUp(frame.variables, node.variable);
+    case "current":
+      return context.current!;
+    case "own": {
+      const { planes } = lookUp(frame.fields, node.field);
+      return placeOf(node.type, node.span, planes.map((plane) => ({ kind: "own", plane })));
+    }
+    case "element":
+      return lowerElement(context, node, use);
+    case "member":
+      return memberOf(lowerPlace(context, node.of, use), node.index);
+    case "entry":
+      return lowerEntry(context, node, use);
+    default: {
+      const value = lowerExpression(context, node);
+      return placeOf(node.type, node.span, node.kind === "constant" ? value : freeze(context, value, node.span));
+    }
+  }
+}
+
+function lowerEntry(context: Context, node: Node<"entry">, use: "read" | "write"): Place {
+  const { code, frame } = context;
+  const array = lowerPlace(context, node.of, use);
+  if (array.type.kind !== "array") throw new Error("only an array has entries");
+  const { length } = array.type;
+  const index = code.freeze(lowerScalar(context, node.index), "index");
+  const format = `index out of range: ${quoted(node.of.span)} has ${length} entries, and so no entry %d`;
+  if (frame.checked) code.check(inRange(index, int(length)), node.span, format, [shown(index)]);
+  return entryOf(code, array, convert("int", index));
+}
+
+export function componentType(type: typed.Type): ScalarType {
+  if (type.kind !== "scalar" && type.kind !== "vector") throw new Error(`a ${type.kind} has no components`);
+  return type.scalar;
+}
+
+/** A scalar among vectors is repeated. */
+export function perComponent(
+  context: Context,
+  operands: readonly typed.Expression[],
+  operate: (...components: Expression[]) => Expression,
+): Value {
+  const given = lowerAll(context, operands).map(componentsOf);
+  const size = Math.max(1, ...given.map((components) => components.length));
+  const usable = given.map((components) => (components.length < size ? [context.code.bind(components[0])] : components));
+  return valueOf(
+    Array.from({ length: size }, (_, n) => operate(...usable.map((components) => components[n] ?? components[0]))),
+  );
+}
+
+function lowerConstant(context: Context, { value, type }: Node<"constant">): Value {
+  const { constants } = context.unit;
+  const known = typeof value === "object" && constants.get(value);
+  if (known) return known;
+  const scalars = flatten(value, type);
+  const lowered: Value = leavesOf(type).map((leaf, which) =>
+    fitsVariables(leaf)
+      ? { kind: "scalars", scalars: scalars[which].map((scalar) => literal(leaf.type, scalar)) }
+      : tableOf(context, leaf.type, scalars[which]),
+  );
+  if (type.kind === "array") constants.set(value, lowered);
+  return lowered;
+}
+
+function lowerBuild(context: Context, { parts, type, span }: Node<"build">): Value {
+  const values = lowerAll(context, parts);
+  if (type.kind !== "array") return values.flat();
+  if (leavesOf(type).every(fitsVariables)) {
+    return leavesOf(type).map((_, leaf) => ({
+      kind: "scalars",
+      scalars: componentsOf(values.map((value) => value[leaf])),
+    }));
+  }
+  const array = allocate(context, "array", type, false);
+  values.forEach((value, n) => write(context, entryOf(context.code, placeOf(type, span, array), int(n)), value));
+  return array;
+}
+
+function lowerBinary(context: Context, { operator, left, right, span }: Node<"binary">): Value {
+  const { code, frame } = context;
+  return perComponent(context, [left, right], (a, b) => {
+    const mayFail = frame.checked && (operator === "/" || operator === "%") && !isFloating(a.type);
+    if (!mayFail || (b.kind === "constant" && b.value)) return binary(operator, a, b);
+    const [dividend, divisor] = [code.bind(a), code.bind(b)];
+    const format = `division by zero: ${quoted(span)} is %d ${operator === "%" ? "%%" : "/"} 0`;
+    code.check(compare("!=", divisor, zero(divisor.type)), span, format, [shown(dividend)]);
+    return binary(operator, dividend, divisor);
+  });
+}
+
+function lowerFused(context: Context, node: Node<"binary">): Value {
+  const operand = node.fused === "left" ? node.left : node.right;
+  const product = operand.kind === "repeat" ? operand.operand : operand;
+  if (product.kind !== "binary" || product.operator !== "*") throw new Error("only a product can be fused");
+  const signed = (x: Expression): Expression => (node.operator === "-" ? unary("negate", x) : x);
+  return node.fused === "left"
+    ? perComponent(context, [product.left, product.right, node.right], (a, b, c) => fma(a, b, signed(c)))
+    : perComponent(context, [node.left, product.left, product.right], (c, a, b) => fma(signed(a), b, c));
+}

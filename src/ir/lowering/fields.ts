@@ -1,0 +1,113 @@
+/** Grids and fields on the host: their declarations, `swap`, `scan` and `sort`. */
+import type { Span } from "../../diagnostics/span.ts";
+import { isFloating } from "../../numeric/scalar.ts";
+import type * as typed from "../../sema/program.ts";
+import { binary, constant, convert, extent, int, scalarTypeOf } from "../build.ts";
+import type { Expression, Grid, Plane } from "../ir.ts";
+import { procedureOf } from "./calls.ts";
+import type { Code } from "./code.ts";
+import { create, lookUp, scoped, type Context, type LoweredField } from "./context.ts";
+import { lowerScalars } from "./expressions.ts";
+import { launch } from "./kernel.ts";
+import { keyOf } from "./keys.ts";
+import { leavesOf } from "./leaves.ts";
+import { inRange, shown } from "./messages.ts";
+import { readScalar, repeat } from "./places.ts";
+
+type Node<Kind> = Extract<typed.Statement, { kind: Kind }>;
+
+const MAX_CELLS_PER_AXIS = 2 ** 31 - 2;
+
+export function declareGrid(context: Context, { grid, sizes }: Node<"declareGrid">): void {
+  const { code, frame } = context;
+  const size = lowerScalars(context, sizes).map((value, axis) => {
+    const name = `${grid.name}.n${"xyz"[axis]}`;
+    const given = code.freeze(value, name);
+    const format = `the size of \`${grid.name}\` along ${"xyz"[axis]} is %d, but must be from 0 to ${MAX_CELLS_PER_AXIS}`;
+    if (frame.checked) code.check(inRange(given, int(MAX_CELLS_PER_AXIS + 1)), sizes[axis].span, format, [shown(given)]);
+    return code.bind(convert("int", given), name);
+  });
+  frame.grids.set(grid, { name: grid.name, size });
+}
+
+export function splitField({ name, element, site }: typed.Field, grid: Grid): LoweredField {
+  const planes = leavesOf(element).map(
+    (leaf): Plane => ({
+      kind: "plane",
+      name: name + leaf.path,
+      type: scalarTypeOf(leaf),
+      layers: leaf.count,
+      grid,
+      stagger: site,
+    }),
+  );
+  return { name, grid, stagger: site, planes };
+}
+
+export function declareField(context: Context, field: typed.Field): void {
+  const lowered = splitField(field, lookUp(context.frame.grids, field.grid));
+  for (const plane of lowered.planes) create(context, plane, field.span);
+  context.frame.fields.set(field, lowered);
+}
+
+export function lowerSwap({ code, frame }: Context, node: Node<"swap">): void {
+  const others = lookUp(frame.fields, node.second).planes;
+  lookUp(frame.fields, node.first).planes.forEach((first, n) => {
+    if (first !== others[n]) code.add({ kind: "swap", first, second: others[n] });
+  });
+}
+
+/** Sets every scalar of a plane from the same scalar of another. */
+export function convertPlane(
+  host: Context,
+  to: Plane,
+  from: Plane,
+  span: Span,
+  change: (value: Expression, code: Code) => Expression,
+): void {
+  launch(host, { domain: to, span }, ({ code }, kernel) =>
+    repeat(code, to.layers, span, (layer) => kernel.writeOwn(to, layer, change(kernel.readOwn(from, layer), code))),
+  );
+}
+
+/** Calls a library function whose parameters are fields of one line. */
+function callOnLine(host: Context, name: string, planes: readonly Plane[], span: Span): void {
+  const callee = procedureOf(host.unit, host.unit.program.libraryFunction(name));
+  host.code.add({ kind: "call", callee, arguments: [extent(planes[0], 0), ...planes], results: [], span });
+}
+
+export function lowerScan(host: Context, { field, span }: Node<"scan">): void {
+  const { planes } = lookUp(host.frame.fields, field);
+  for (const plane of planes) callOnLine(host, `scan_${plane.type}`, [plane], span);
+}
+
+/** Adding +0 makes −0 equal to +0. */
+function sortKey(value: Expression, code: Code): Expression {
+  const type = scalarTypeOf(value);
+  return convert("long", keyOf(code, "max", isFloating(type) ? binary("+", value, constant(type, 0)) : value));
+}
+
+export function lowerSort(host: Context, { keys, others, span }: Node<"sort">): void {
+  const planes = new Set([keys, ...others].flatMap((field) => lookUp(host.frame.fields, field).planes));
+  const [values] = planes;
+  scoped(host, () => {
+    const order = create(host, { ...values, name: "order", type: "int" }, span);
+    scoped(host, () => {
+      const ordered = create(host, { ...values, name: "keys", type: "long" }, span);
+      convertPlane(host, ordered, values, span, sortKey);
+      callOnLine(host, "sort_order", [ordered, order], span);
+    });
+    for (const plane of planes) scoped(host, () => permute(host, plane, order, span));
+  });
+}
+
+function permute(host: Context, plane: Plane, order: Plane, span: Span): void {
+  const moved = create(host, { ...plane, name: `${plane.name}.sorted` }, span);
+  launch(host, { domain: plane, span }, (context, kernel) => {
+    const source = { kind: "element", plane, indices: [kernel.readOwn(order, int(0))] } as const;
+    repeat(context.code, plane.layers, span, (layer) =>
+      kernel.writeOwn(moved, layer, readScalar(context, source, layer)),
+    );
+  });
+  host.code.add({ kind: "swap", first: plane, second: moved });
+}

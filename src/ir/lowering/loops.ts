@@ -1,0 +1,128 @@
+/** Loops. Short ones with a constant course are unrolled, so that their counters are constants. */
+import type * as typed from "../../sema/program.ts";
+import { isConstant, not } from "../build.ts";
+import type { Expression, Label } from "../ir.ts";
+import { exitTo, lookUp, type Context } from "./context.ts";
+import { lowerScalar } from "./expressions.ts";
+import { placeOf, valueOf, write, type Place } from "./places.ts";
+import { lowerScope, lowerStatements } from "./statements.ts";
+import { assignedIn, forEachNode, summarise } from "./summary.ts";
+
+type Loop = Extract<typed.Statement, { kind: "loop" }>;
+
+/** The value of each counter at the start of one turn. */
+type Counters = ReadonlyMap<typed.Variable, Expression>;
+
+const MAX_KERNEL_TURNS = 32;
+/** On the host, unrolling only serves to put the foralls of an inner loop side by side. */
+const MAX_HOST_TURNS = 4;
+/** In nodes: what one nest of loops may grow to, and all the loops of a kernel or procedure. */
+const MAX_NEST_WEIGHT = 10_000;
+const MAX_UNROLLED_WEIGHT = 40_000;
+
+export function lowerLoop(context: Context, loop: Loop): void {
+  const course = foresee(context, loop, turnLimit(context, loop));
+  if (course) return unroll(context, loop, course);
+  const { code } = context;
+  const inner = { ...context, inLoop: true };
+  code.loop(loop.span, (label) => {
+    const test = (): void => code.when(not(lowerScalar(inner, loop.condition)), () => code.leave(label));
+    if (loop.testFirst) test();
+    lowerTurn(inner, loop, label);
+    lowerStatements(inner, loop.step);
+    if (!loop.testFirst) test();
+  });
+}
+
+function lowerTurn(context: Context, loop: Loop, end: Label): void {
+  context.code.block("turn", (label) =>
+    lowerScope({ ...context, breakTo: exitTo(context, end), continueTo: exitTo(context, label) }, loop.body),
+  );
+}
+
+function turnLimit({ side, inLoop, copies, growth }: Context, loop: Loop): number {
+  const { weight, launches } = summarise(loop.body);
+  if (side === "host" && !(inLoop && launches)) return 0;
+  return Math.min(
+    side === "host" ? MAX_HOST_TURNS : MAX_KERNEL_TURNS,
+    MAX_NEST_WEIGHT / (copies * weight),
+    (MAX_UNROLLED_WEIGHT - growth.unrolled) / weight,
+  );
+}
+
+/** The constant that the statements just before gave to a scalar variable. */
+function startOf({ code }: Context, { stores: [store] }: Place): Expression | undefined {
+  const target = store.kind === "scalars" ? store.scalars[0] : undefined;
+  const last = code.body.findLast((statement) => statement.kind !== "set" || statement.target === target);
+  return last?.kind === "set" && last.value.kind === "constant" ? last.value : undefined;
+}
+
+function withCounters<Result>({ frame }: Context, counters: Counters, emit: () => Result): Result {
+  const places = [...counters].map(([counter, value]) => {
+    const place = lookUp(frame.variables, counter);
+    frame.variables.set(counter, placeOf(place.type, place.span, valueOf([value])));
+    return [counter, place] as const;
+  });
+  const result = emit();
+  for (const [counter, place] of places) frame.variables.set(counter, place);
+  return result;
+}
+
+function evaluate(context: Context, counters: Counters, node: typed.Expression, target?: typed.Variable): Expression | undefined {
+  let value: Expression | undefined;
+  const statements = context.code.collect(() =>
+    withCounters(context, counters, () => {
+      value = lowerScalar({ ...context, current: target && lookUp(context.frame.variables, target) }, node);
+    }),
+  );
+  return statements.length === 0 && value?.kind === "constant" ? value : undefined;
+}
+
+/** Whether lowering it on trial leaves no trace. */
+function isPlain(node: typed.Expression): boolean {
+  let plain = true;
+  forEachNode(node, ({ kind }) => (plain &&= !["call", "reduction", "own", "neighbour", "element"].includes(kind)));
+  return plain;
+}
+
+/** The counters before each turn and after the last, if they are constants and the turns are few enough. */
+function foresee(context: Context, loop: Loop, limit: number): Counters[] | undefined {
+  if (limit < 1 || !loop.testFirst || !isPlain(loop.condition)) return undefined;
+  const steps: [typed.Variable, typed.Expression][] = [];
+  const counters = new Map<typed.Variable, Expression>();
+  for (const step of loop.step) {
+    if (step.kind !== "assign" || step.target.kind !== "variable" || !isPlain(step.value)) return undefined;
+    const counter = step.target.variable;
+    if (counter.type.kind !== "scalar" || assignedIn(loop.body).has(counter)) return undefined;
+    const start = startOf(context, lookUp(context.frame.variables, counter));
+    if (!start) return undefined;
+    counters.set(counter, start);
+    steps.push([counter, step.value]);
+  }
+  for (const course = [new Map(counters)]; course.length <= limit + 1; course.push(new Map(counters))) {
+    const goesOn = evaluate(context, counters, loop.condition);
+    if (!goesOn) return undefined;
+    if (isConstant(goesOn, 0)) return course;
+    for (const [counter, value] of steps) {
+      const next = evaluate(context, counters, value, counter);
+      if (!next) return undefined;
+      counters.set(counter, next);
+    }
+  }
+  return undefined;
+}
+
+function unroll(context: Context, loop: Loop, course: readonly Counters[]): void {
+  const turns = course.length - 1;
+  context.growth.unrolled += turns * summarise(loop.body).weight;
+  const inner = { ...context, copies: context.copies * turns };
+  context.code.block("loop", (end) => {
+    for (let turn = 0; turn < turns; turn++) {
+      withCounters(inner, course[turn], () => lowerTurn(inner, loop, end));
+      // The counters may be read after the loop.
+      for (const [counter, value] of course[turn + 1]) {
+        write(inner, lookUp(inner.frame.variables, counter), valueOf([value]));
+      }
+    }
+  });
+}

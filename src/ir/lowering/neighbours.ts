@@ -1,0 +1,200 @@
+/** Reads of other elements: by offset under a border rule, and by index. */
+import type { Span } from "../../diagnostics/span.ts";
+import type * as typed from "../../sema/program.ts";
+import {
+  allOf,
+  anyOf,
+  binary,
+  compare,
+  constant,
+  convert,
+  extent,
+  FALSE,
+  int,
+  not,
+  position,
+  select,
+} from "../build.ts";
+import { MAX_NEIGHBOUR_OFFSET, type EdgeRule, type Expression, type Plane } from "../ir.ts";
+import { definitionOf, type Code } from "./code.ts";
+import { kernelOf, lookUp, type Context, type LoweredField } from "./context.ts";
+import { lowerExpression, lowerPlace, lowerScalars } from "./expressions.ts";
+import { isLayerOf } from "./kernel.ts";
+import { inRange, long, shown } from "./messages.ts";
+import { choose, placeOf, read, readScalar, type Place, type Store, type Value } from "./places.ts";
+import { rootOf } from "./summary.ts";
+
+type RuleKind = typed.BorderRule["kind"];
+type Node<Kind> = Extract<typed.Expression, { kind: Kind }>;
+
+/** One axis of a read. The offset is an atom. */
+interface Reach {
+  readonly axis: number;
+  readonly offset: Expression;
+  readonly rule: RuleKind;
+}
+
+function nearOffset({ offset }: Pick<Reach, "offset">): number | undefined {
+  const distance = offset.kind === "constant" ? Number(offset.value) : Infinity;
+  return Math.abs(distance) <= MAX_NEIGHBOUR_OFFSET ? distance : undefined;
+}
+
+/** Whether some cell's index may be one that the rule has to deal with. */
+function mayLeave(context: Context, field: LoweredField, reach: Reach): boolean {
+  const offset = nearOffset(reach);
+  if (offset === undefined || offset < 0) return true;
+  const spare = reach.rule === "circular" ? false : field.stagger[reach.axis];
+  return offset + Number(kernelOf(context).domain.stagger[reach.axis]) > Number(spare);
+}
+
+/** Position plus offset in `long`. An offset that could overflow is cut short, still far outside. */
+function target({ axis, offset }: Reach): Expression {
+  const far = 2 ** 62;
+  const step = offset.type === "long" ? binary("max", binary("min", offset, long(far)), long(-far)) : offset;
+  return binary("+", convert("long", position(axis)), convert("long", step));
+}
+
+function isOutside(context: Context, field: LoweredField, reach: Reach): Expression {
+  if (!mayLeave(context, field, reach)) return FALSE;
+  const { axis } = reach;
+  const offset = nearOffset(reach);
+  if (offset === undefined) return not(inRange(context.code.bind(target(reach)), extent(field, axis)));
+  return { kind: "outside", type: "bool", axis, offset, staggered: field.stagger[axis] };
+}
+
+function phase(code: Code, { axis, offset }: Reach, period: Expression): Expression {
+  const reduced = binary("%", convert("long", offset), period);
+  const ahead = binary("+", binary("+", convert("long", position(axis)), reduced), period);
+  return code.bind(binary("%", ahead, period));
+}
+
+/** The index that is read. Under a value or no rule, the caller has made sure that it is inside. */
+function ruledIndex(context: Context, field: LoweredField, reach: Reach): Expression {
+  const { code } = context;
+  const { axis, rule } = reach;
+  if (rule === "none" || rule === "value" || !mayLeave(context, field, reach)) {
+    return binary("+", position(axis), convert("int", reach.offset));
+  }
+  if (rule === "circular") return convert("int", phase(code, reach, code.bind(convert("long", field.grid.size[axis]))));
+  const last = code.bind(binary("-", convert("long", extent(field, axis)), long(1)));
+  if (rule === "clamp") return convert("int", binary("max", binary("min", target(reach), last), long(0)));
+  const twice = binary("*", last, long(2));
+  const period = code.bind(rule === "mirror" ? binary("max", twice, long(1)) : binary("+", twice, long(2)));
+  const index = phase(code, reach, period);
+  const turn = rule === "mirror" ? period : binary("-", period, long(1));
+  return convert("int", select(compare(">", index, last), binary("-", turn, index), index));
+}
+
+function storeAround(context: Context, field: LoweredField, plane: Plane, reaches: readonly Reach[]): Store {
+  const offsets = reaches.map(nearOffset).filter((offset) => offset !== undefined);
+  const rules = reaches.map((reach): EdgeRule => {
+    const { rule } = reach;
+    return rule === "none" || rule === "value" || !mayLeave(context, field, reach) ? "inside" : rule;
+  });
+  const at = (layer: Expression): Expression => {
+    if (offsets.length === reaches.length && isLayerOf(plane, layer)) {
+      return { kind: "neighbour", type: plane.type, plane, layer: Number(layer.value), offsets, rules };
+    }
+    const indices = reaches.map((reach) => ruledIndex(context, field, reach));
+    return readScalar(context, { kind: "element", plane, indices }, layer);
+  };
+  return { kind: "computed", at };
+}
+
+function checkIndices(
+  code: Code,
+  condition: Expression,
+  span: Span,
+  field: LoweredField,
+  indices: readonly Expression[],
+  advice = "",
+): void {
+  const holes = indices.map(() => "%d");
+  const { name } = field;
+  code.check(
+    condition,
+    span,
+    `index out of range: ${name}[${holes.join(", ")}] is outside \`${name}\`, which has ${holes.join(" x ")} elements${advice}`,
+    [...indices, ...indices.map((_, axis) => extent(field, axis))].map(shown),
+  );
+}
+
+/** A staggered forall has cells to run even where the grid has none, and then no rule finds an element. */
+function checkHasElements(context: Context, field: LoweredField, { axis, rule }: Reach, span: Span): void {
+  const kernel = kernelOf(context);
+  if (rule === "none" || rule === "value" || !kernel.domain.stagger[axis]) return;
+  if (field.stagger[axis] && rule !== "circular") return;
+  const message = `\`${rule}\` finds no element of \`${field.name}\`: its grid has no cells along ${"xyz"[axis]}`;
+  const hasCells = compare(">", field.grid.size[axis], int(0));
+  if (!context.code.unconditional) return context.code.check(hasCells, span, message, []);
+  // The host can tell, which keeps the kernel from being one that may fail.
+  kernel.demands.push({ condition: hasCells, span, message });
+}
+
+export function lowerNeighbour(context: Context, node: Node<"neighbour">): Value {
+  const root = rootOf(node.of);
+  if (root.kind !== "own") throw new Error("a neighbour is not that of a field");
+  const { code, frame } = context;
+  const field = lookUp(frame.fields, root.field);
+  const own = lowerPlace(context, node.of);
+  const reaches = lowerScalars(context, node.offsets).map((offset, axis) => ({
+    axis,
+    offset: code.freeze(offset, "offset"),
+    rule: node.rules[axis].kind,
+  }));
+  const stores = own.stores.map((store) => {
+    if (store.kind !== "own") throw new Error("a neighbour is not that of a field");
+    return storeAround(context, field, store.plane, reaches);
+  });
+  const outside = (reach: Reach): Expression => isOutside(context, field, reach);
+  if (frame.checked) {
+    const strays = anyOf(reaches.filter(({ rule }) => rule === "none").map(outside));
+    checkIndices(code, not(strays), node.span, field, reaches.map(target), "; give this read a border rule");
+  }
+  const fromAxis = (axis: number): Value => {
+    if (axis === reaches.length) {
+      if (frame.checked) for (const reach of reaches) checkHasElements(context, field, reach, node.span);
+      return read(context, { ...own, stores });
+    }
+    const rule = node.rules[axis];
+    if (rule.kind !== "value") return fromAxis(axis + 1);
+    const border = (): Value => lowerExpression(context, rule.value);
+    return choose(context, node, outside(reaches[axis]), border, () => fromAxis(axis + 1));
+  };
+  return fromAxis(0);
+}
+
+/** The constant by which an index differs from the running cell's, if it is of that form. */
+function offsetFromPosition(index: Expression, axis: number): number | undefined {
+  const value = definitionOf(index);
+  if (value.kind === "position") return value.axis === axis ? 0 : undefined;
+  if (value.kind === "convert" && value.type === "long") return offsetFromPosition(value.operand, axis);
+  if (value.kind !== "binary" || (value.operator !== "+" && value.operator !== "-")) return undefined;
+  const swapped = value.operator === "+" && value.left.kind === "constant";
+  const [base, step] = swapped ? [value.right, value.left] : [value.left, value.right];
+  const start = step.kind === "constant" ? offsetFromPosition(base, axis) : undefined;
+  const distance = nearOffset({ offset: step });
+  if (start === undefined || distance === undefined) return undefined;
+  return value.operator === "+" ? start + distance : start - distance;
+}
+
+/** In a kernel, a read at the running cell's indices plus constants is a neighbour with no rule. */
+export function lowerElement(context: Context, node: Node<"element">, use: "read" | "write"): Place {
+  const { code, frame, kernel } = context;
+  const field = lookUp(frame.fields, node.field);
+  const given = lowerScalars(context, node.indices);
+  const reaches = given.flatMap((index, axis): Reach[] => {
+    const offset = offsetFromPosition(index, axis);
+    return offset === undefined ? [] : [{ axis, offset: constant("int", offset), rule: "none" }];
+  });
+  if (use === "read" && kernel?.domain.grid === field.grid && reaches.length === given.length) {
+    const strays = anyOf(reaches.map((reach) => isOutside(context, field, reach)));
+    if (frame.checked) checkIndices(code, not(strays), node.span, field, reaches.map(target));
+    return placeOf(node.type, node.span, field.planes.map((plane) => storeAround(context, field, plane, reaches)));
+  }
+  const wide = given.map((index) => code.freeze(index, "index"));
+  const inside = allOf(wide.map((index, axis) => inRange(index, extent(field, axis))));
+  if (frame.checked) checkIndices(code, inside, node.span, field, wide);
+  const indices = wide.map((index) => code.bind(convert("int", index), "index"));
+  return placeOf(node.type, node.span, field.planes.map((plane) => ({ kind: "element", plane, indices })));
+}

@@ -1,0 +1,278 @@
+/** Values of any type, and the places that hold them, as scalars. */
+import type { Span } from "../../diagnostics/span.ts";
+import type { Scalar } from "../../numeric/scalar.ts";
+import type * as typed from "../../sema/program.ts";
+import { binary, compare, constant, int, select, set, text, variable, zero } from "../build.ts";
+import type { Address, Expression, LocalArray, Plane, ValueType } from "../ir.ts";
+import { changingVariable, markChanging, mayChange, type Code } from "./code.ts";
+import { kernelOf, type Context } from "./context.ts";
+import { firstLeafOf, leavesOf, partType, type Leaf } from "./leaves.ts";
+
+/** A leaf of up to this many scalars is kept in variables, which covers a D3Q27 lattice. */
+const MAX_IN_VARIABLES = 32;
+
+/** A run-time index picks among up to this many constants with selects, and among more with a table. */
+const MAX_SELECTED_CONSTANTS = 4;
+
+export type Scalars = { readonly kind: "scalars"; readonly scalars: readonly Expression[] };
+
+/** One entry per leaf. Each expression in it may be used once, unless the value is frozen. */
+export type Value = readonly (Scalars | LocalArray)[];
+
+/** What holds all the scalars of one leaf of a variable or an element. */
+export type Store =
+  | Scalars
+  | LocalArray
+  | { readonly kind: "element"; readonly plane: Plane; readonly indices: readonly Expression[] }
+  | { readonly kind: "own"; readonly plane: Plane }
+  /** Read-only, by any means. */
+  | { readonly kind: "computed"; at(layer: Expression): Expression };
+
+/** A part of a variable or an element. `index` counts the parts of this type that each store holds. */
+export interface Place {
+  readonly type: typed.Type;
+  readonly span: Span;
+  readonly stores: readonly Store[];
+  readonly index: Expression;
+}
+
+export function placeOf(type: typed.Type, span: Span, stores: readonly Store[]): Place {
+  return { type, span, stores, index: int(0) };
+}
+
+/** A scalar or a vector. */
+export function valueOf(components: readonly Expression[]): Value {
+  return components.map((scalar) => ({ kind: "scalars", scalars: [scalar] }));
+}
+
+export function componentsOf(value: Value): Expression[] {
+  return value.flatMap((leaf) => {
+    if (leaf.kind === "array") throw new Error("an array stands where scalars are needed");
+    return leaf.scalars;
+  });
+}
+
+export function memberOf(place: Place, member: number): Place {
+  const type = partType(place.type, member);
+  const first = firstLeafOf(place.type, member);
+  return { ...place, type, stores: place.stores.slice(first, first + leavesOf(type).length) };
+}
+
+/** The index is an `int` in range. */
+export function entryOf(code: Code, place: Place, index: Expression): Place {
+  if (place.type.kind !== "array") throw new Error("only an array has entries");
+  const flat = binary("+", binary("*", place.index, int(place.type.length)), index);
+  return { ...place, type: place.type.element, index: code.freeze(flat, "entry") };
+}
+
+export function fitsVariables(leaf: Leaf): boolean {
+  return leaf.count <= MAX_IN_VARIABLES;
+}
+
+export function newArray(context: Context, name: string, type: ValueType, length: number): LocalArray {
+  const array: LocalArray = { kind: "array", name, type, length };
+  context.kernel?.adopt(array);
+  return array;
+}
+
+/** Storage that is not yet set. */
+export function allocate(context: Context, name: string, type: typed.Type, changing: boolean): Value {
+  const newVariable = changing ? changingVariable : variable;
+  return leavesOf(type).map((leaf) => {
+    if (!fitsVariables(leaf)) {
+      const array = newArray(context, name + leaf.path, leaf.type, leaf.count);
+      return changing ? markChanging(array) : array;
+    }
+    const scalars = Array.from({ length: leaf.count }, (_, n) =>
+      newVariable(name + leaf.path + (leaf.count > 1 ? `.${n}` : ""), leaf.type),
+    );
+    return { kind: "scalars", scalars };
+  });
+}
+
+export function literal(type: ValueType, value: Scalar | string): Expression {
+  return type === "string" || typeof value === "string" ? text(String(value)) : constant(type, value);
+}
+
+export function tableOf({ unit }: Context, type: ValueType, table: readonly (Scalar | string)[]): LocalArray {
+  const key = type + JSON.stringify(table.map((entry) => (Object.is(entry, -0) ? "-0" : String(entry))));
+  const array = unit.tables.get(key) ?? { kind: "array", name: "table", type, length: table.length, table };
+  unit.tables.set(key, array);
+  return array;
+}
+
+/** Runs `emit` for each index below `count`: unrolled if they are few, and in a loop if not. */
+export function repeat(code: Code, count: number, span: Span, emit: (index: Expression) => void): void {
+  if (count <= MAX_IN_VARIABLES) {
+    for (let index = 0; index < count; index++) emit(int(index));
+    return;
+  }
+  const counter = changingVariable("n", "int");
+  code.add(set(counter, int(0)));
+  code.loop(span, (label) => {
+    code.when(compare(">=", counter, int(count)), () => code.leave(label));
+    emit(counter);
+    code.add(set(counter, binary("+", counter, int(1))));
+  });
+}
+
+export function load(code: Code, name: string, type: ValueType, from: Address): Expression {
+  const target = variable(name, type);
+  code.add({ kind: "load", target, from });
+  return target;
+}
+
+function pick(context: Context, scalars: readonly Expression[], layer: Expression): Expression {
+  const { type } = scalars[0];
+  // An index that is out of range has failed its check by now.
+  if (layer.kind === "constant") return scalars[Number(layer.value)] ?? zero(type);
+  const table = scalars.flatMap((entry) => (entry.kind === "constant" || entry.kind === "text" ? [entry.value] : []));
+  if (table.length === scalars.length && table.length > MAX_SELECTED_CONSTANTS) {
+    return readScalar(context, tableOf(context, type, table), layer);
+  }
+  const index = context.code.bind(layer);
+  return scalars.reduce((earlier, scalar, n) => select(compare("==", index, int(n)), scalar, earlier));
+}
+
+export function readScalar(context: Context, store: Store, layer: Expression): Expression {
+  const { code, kernel } = context;
+  switch (store.kind) {
+    case "scalars":
+      return pick(context, store.scalars, layer);
+    case "array": {
+      if (store.table && layer.kind === "constant") {
+        return literal(store.type, store.table[Number(layer.value)] ?? store.table[0]);
+      }
+      if (!kernel || store.table || kernel.owns(store)) {
+        return load(code, store.name, store.type, { kind: "entry", array: store, index: layer });
+      }
+      return readScalar(context, { kind: "element", plane: kernel.planeOf(store), indices: [layer] }, int(0));
+    }
+    case "element":
+      return load(code, store.plane.name, store.plane.type, { ...store, layer });
+    case "own":
+      return kernelOf(context).readOwn(store.plane, layer);
+    case "computed":
+      return store.at(layer);
+  }
+}
+
+export function writeScalar(context: Context, store: Store, layer: Expression, value: Expression): void {
+  const { code } = context;
+  switch (store.kind) {
+    case "scalars":
+      return writeVariables(code, store.scalars, layer, value);
+    case "array":
+      return code.add({ kind: "store", to: { kind: "entry", array: store, index: layer }, value });
+    case "element":
+      return code.add({ kind: "store", to: { ...store, layer }, value });
+    case "own":
+      return kernelOf(context).writeOwn(store.plane, layer, value);
+    case "computed":
+      throw new Error("a neighbour cannot be assigned");
+  }
+}
+
+function writeVariables(code: Code, targets: readonly Expression[], layer: Expression, value: Expression): void {
+  const assign = (target: Expression | undefined, to: Expression): void => {
+    if (target && target.kind !== "variable") throw new Error("a constant cannot be assigned");
+    if (target) code.add(set(target, to));
+  };
+  if (layer.kind === "constant") return assign(targets[Number(layer.value)], value);
+  const index = code.freeze(layer);
+  const frozen = code.freeze(value);
+  targets.forEach((target, n) => assign(target, select(compare("==", index, int(n)), frozen, target)));
+}
+
+/** Where in its store the place's `n`-th scalar of a leaf is. */
+export function layerOf(place: Place, leaf: Leaf, n: Expression): Expression {
+  return binary("+", binary("*", place.index, int(leaf.count)), n);
+}
+
+/** An array in the result may be the place's own: freeze the value to keep it. */
+export function read(context: Context, place: Place): Value {
+  return leavesOf(place.type).map((leaf, which) => {
+    const store = place.stores[which];
+    const scalar = (n: Expression): Expression => readScalar(context, store, layerOf(place, leaf, n));
+    if (fitsVariables(leaf)) {
+      return { kind: "scalars", scalars: Array.from({ length: leaf.count }, (_, n) => scalar(int(n))) };
+    }
+    if (store.kind === "array" && store.length === leaf.count) return store;
+    return fillArray(context, newArray(context, "copy", leaf.type, leaf.count), place.span, scalar);
+  });
+}
+
+function fillArray(context: Context, array: LocalArray, span: Span, at: (n: Expression) => Expression): LocalArray {
+  repeat(context.code, array.length, span, (n) => writeScalar(context, array, n, at(n)));
+  return array;
+}
+
+/** The value must not depend on what the place holds, unless it is one scalar or one array. */
+export function write(context: Context, place: Place, value: Value): void {
+  leavesOf(place.type).forEach((leaf, which) => {
+    const store = place.stores[which];
+    if (store === value[which]) return;
+    repeat(context.code, leaf.count, place.span, (n) =>
+      writeScalar(context, store, layerOf(place, leaf, n), readScalar(context, value[which], n)),
+    );
+  });
+}
+
+export function writeZero(context: Context, place: Place): void {
+  leavesOf(place.type).forEach((leaf, which) =>
+    repeat(context.code, leaf.count, place.span, (n) =>
+      writeScalar(context, place.stores[which], layerOf(place, leaf, n), zero(leaf.type)),
+    ),
+  );
+}
+
+/** A value that may be used many times, and that later statements cannot change. */
+export function freeze(context: Context, value: Value, span: Span, name = "t"): Value {
+  return value.map((leaf) => {
+    if (leaf.kind === "scalars") return freezeScalars(context.code, leaf, name);
+    if (!mayChange(leaf)) return leaf;
+    const copy = newArray(context, name, leaf.type, leaf.length);
+    return fillArray(context, copy, span, (n) => readScalar(context, leaf, n));
+  });
+}
+
+export function freezeScalars(code: Code, { scalars }: Scalars, name: string): Scalars {
+  return { kind: "scalars", scalars: scalars.map((scalar) => code.freeze(scalar, name)) };
+}
+
+/** Writes a value that may be made of what the place holds. */
+export function assign(context: Context, place: Place, value: Value): void {
+  const single = value.length === 1 && (value[0].kind === "array" || value[0].scalars.length === 1);
+  write(context, place, single ? value : freeze(context, value, place.span));
+}
+
+/** Computes only the side that the condition picks. */
+export function choose(
+  context: Context,
+  { type, span }: { readonly type: typed.Type; readonly span: Span },
+  condition: Expression,
+  then: () => Value,
+  otherwise: () => Value,
+): Value {
+  const { code } = context;
+  if (condition.kind === "constant") return condition.value ? then() : otherwise();
+  const [first, second] = [then, otherwise].map((compute) => {
+    let value: Value = [];
+    const statements = code.collect(() => (value = compute()));
+    return { statements, value };
+  });
+  if (first.statements.length + second.statements.length === 0 && leavesOf(type).every(fitsVariables)) {
+    const test = leavesOf(type).length === 1 && type.kind === "scalar" ? condition : code.bind(condition);
+    return first.value.map((leaf, which) => {
+      const others = componentsOf([second.value[which]]);
+      return { kind: "scalars", scalars: componentsOf([leaf]).map((one, n) => select(test, one, others[n])) };
+    });
+  }
+  const result = allocate(context, "chosen", type, false);
+  const finish = (side: typeof first) => (): void => {
+    code.addAll(side.statements);
+    write(context, placeOf(type, span, result), side.value);
+  };
+  code.when(condition, finish(first), finish(second));
+  return result;
+}

@@ -1,0 +1,111 @@
+/** `sum`, `max` and the other reductions of a whole-field expression. */
+import { highest, lowest } from "../../numeric/arithmetic.ts";
+import { isFloating } from "../../numeric/scalar.ts";
+import type * as typed from "../../sema/program.ts";
+import { binary, compare, constant, convert, extent, int, not, position, select, unary } from "../build.ts";
+import type { Expression, Reduction, Statement } from "../ir.ts";
+import { rewriteStatements } from "../walk.ts";
+import type { Code } from "./code.ts";
+import { domainOf, scoped, type Context, type Domain } from "./context.ts";
+import { componentType, lowerExpression, lowerScalar } from "./expressions.ts";
+import { isEmpty, launch } from "./kernel.ts";
+import { extremeWith, keyOf, quickKeyOf, type Extreme } from "./keys.ts";
+import { long } from "./messages.ts";
+import { componentsOf, valueOf, type Value } from "./places.ts";
+import { lowerStatements } from "./statements.ts";
+
+type Node = Extract<typed.Expression, { kind: "reduction" }>;
+
+export function lowerReduction(host: Context, node: Node): Value {
+  return scoped(host, () => {
+    lowerStatements(host, node.setup);
+    return valueOf(reduce(host, node, domainOf(host, node.domain)));
+  });
+}
+
+function reduce(host: Context, node: Node, domain: Domain): Expression[] {
+  const type = componentType(node.value.type);
+  const each = (operator: Reduction["operator"], term: Term): Expression[] => combine(host, node, operator, term);
+  const asDouble: Term = (value) => convert("double", value);
+  const asLong: Term = (value) => convert("long", value);
+  switch (node.reduction) {
+    case "sum":
+      if (!isFloating(type)) return each("add", asLong);
+      return each("sum", asDouble).map((sum) => select(isEmpty(domain), constant(type, 0), convert(type, sum)));
+    case "mean": {
+      // A sum of `long`s could wrap.
+      const sums = isFloating(type) || type === "long" ? each("sum", asDouble) : each("add", asLong);
+      const count = (): Expression => convert("double", elementsBelow(domain, domain.stagger.length));
+      return sums.map((sum) => convert(componentType(node.type), binary("/", convert("double", sum), count())));
+    }
+    case "count":
+      return each("add", (value) => convert("long", isTrue(value)));
+    case "any":
+      return each("or", (value) => convert("long", isTrue(value))).map(isTrue);
+    case "all":
+      return each("or", (value) => convert("long", not(isTrue(value)))).map((found) => not(isTrue(found)));
+    case "min":
+    case "max": {
+      const wanted = node.reduction;
+      const start = constant(type, wanted === "min" ? highest(type) : lowest(type));
+      const keys = each("max", (value, code) => quickKeyOf(code, wanted, value));
+      return keys.map((best) => extremeWith(host.code, wanted, start, best));
+    }
+    case "argmin":
+      return locate(host, node, domain, "min");
+    case "argmax":
+      return locate(host, node, domain, "max");
+  }
+}
+
+type Term = (value: Expression, code: Code) => Expression;
+
+function isTrue(value: Expression): Expression {
+  if (value.type === "bool" || value.type === "string") return value;
+  return compare("!=", value, constant(value.type, 0));
+}
+
+/** One result per component. */
+function combine(host: Context, node: Node, operator: Reduction["operator"], termOf: Term): Expression[] {
+  return launch(host, { domain: domainOf(host, node.domain), span: node.span }, (context, kernel) =>
+    componentsOf(lowerExpression(context, node.value)).map((component) => {
+      const term = termOf(component, context.code);
+      const reduction = kernel.reduction(operator, term.type, node.reduction);
+      kernel.contribute(reduction, term);
+      return kernel.resultOf(reduction);
+    }),
+  );
+}
+
+/** The product of the extents of the axes before this one, a `long`. */
+function elementsBelow(domain: Domain, axis: number): Expression {
+  if (axis === 0) return long(1);
+  return binary("*", elementsBelow(domain, axis - 1), convert("long", extent(domain, axis - 1)));
+}
+
+function withoutPrints(body: readonly Statement[]): readonly Statement[] {
+  return rewriteStatements(body, (statement) => (statement.kind === "print" ? [] : statement));
+}
+
+/** One kernel finds the best key, and another the first element that has it. */
+function locate(host: Context, node: Node, domain: Domain, wanted: Extreme): Expression[] {
+  const [best] = combine(host, node, "max", (value, code) => keyOf(code, wanted, value));
+  const negated = launch(host, { domain, span: node.span }, (context, kernel) => {
+    const { code } = context;
+    let key = best;
+    code.addAll(withoutPrints(code.collect(() => (key = keyOf(code, wanted, lowerScalar(context, node.value))))));
+    const number = domain.stagger
+      .map((_, axis) => binary("*", convert("long", position(axis)), elementsBelow(domain, axis)))
+      .reduce((sum, term) => binary("+", sum, term));
+    const reduction = kernel.reduction("max", "long", "first");
+    const never = constant("long", lowest("long"));
+    kernel.contribute(reduction, select(compare("==", key, best), unary("negate", number), never));
+    return kernel.resultOf(reduction);
+  });
+  const empty = host.code.bind(isEmpty(domain), "empty");
+  return [0, 1, 2].map((axis) => {
+    if (axis >= domain.stagger.length) return select(empty, int(-1), int(0));
+    const above = binary("/", unary("negate", negated), elementsBelow(domain, axis));
+    return select(empty, int(-1), convert("int", binary("%", above, convert("long", extent(domain, axis)))));
+  });
+}

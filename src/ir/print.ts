@@ -1,0 +1,254 @@
+/** Scout IR as text, for people and for tests. */
+import { locate, type Span } from "../diagnostics/span.ts";
+import { isFloating, type Scalar, type ScalarType } from "../numeric/scalar.ts";
+import type {
+  Address,
+  AxisRange,
+  Expression,
+  Grid,
+  Launch,
+  LocalArray,
+  Message,
+  Module,
+  Plane,
+  Procedure,
+  Stagger,
+  Statement,
+  Variable,
+} from "./ir.ts";
+
+export function printModule({ procedures, library }: Module): string {
+  return [
+    ...procedures.map((procedure) => printProcedure("procedure", procedure)),
+    ...library.map((procedure) => printProcedure("library", procedure)),
+  ].join("\n");
+}
+
+function printProcedure(keyword: string, { name, parameters, results, body }: Procedure): string {
+  const printer = new Printer();
+  const declared = (items: Procedure["parameters"]): string => items.map((item) => printer.declare(item)).join(", ");
+  const heading = `${keyword} ${name}(${declared(parameters)})`;
+  printer.nested(results.length > 0 ? `${heading} -> ${declared(results)}` : heading, body);
+  return printer.text();
+}
+
+/** The fewest digits that give the value back. */
+function floatingDigits(type: ScalarType, value: number): string {
+  let shortest = value;
+  for (let digits = 9; type === "float" && digits > 0; digits--) {
+    const shorter = Number(value.toPrecision(digits));
+    if (Math.fround(shorter) === value) shortest = shorter;
+  }
+  const text = Object.is(value, -0) ? "-0" : String(shortest);
+  return /[.e]/.test(text) ? text : `${text}.0`;
+}
+
+function printConstant(type: ScalarType, value: Scalar): string {
+  if (type === "bool") return value ? "true" : "false";
+  if (!isFloating(type)) return `${value}${{ byte: "b", int: "", unsigned: "u", long: "l" }[type]}`;
+  if (Number.isNaN(value)) return "nan";
+  if (!Number.isFinite(value)) return value < 0 ? "-inf" : "inf";
+  return floatingDigits(type, Number(value)) + (type === "float" ? "f" : "");
+}
+
+function signed(offset: number): string {
+  return offset > 0 ? `+${offset}` : String(offset);
+}
+
+function lineOf(span: Span): string {
+  return `line ${locate(span.file, span.start).line}`;
+}
+
+class Printer {
+  private readonly lines: string[] = [];
+  private indent = "";
+  private readonly names = new Map<object, string>();
+  private readonly uses = new Map<string, number>();
+
+  text(): string {
+    return this.lines.map((line) => `${line}\n`).join("");
+  }
+
+  /** With its type, the first time. */
+  declare(item: Variable | Plane | LocalArray): string {
+    if (this.names.has(item)) return this.name(item);
+    const name = this.name(item);
+    if (item.kind === "variable") return `${item.type} ${name}`;
+    if (item.kind === "array") return `${item.type} ${name}[${item.length}]`;
+    return `${item.type} ${name}${item.layers > 1 ? `[${item.layers}]` : ""} on ${this.grid(item.grid, item.stagger)}`;
+  }
+
+  nested(heading: string, body: readonly Statement[], closing: () => void = () => {}): void {
+    this.line(`${heading} {`);
+    const outer = this.indent;
+    this.indent += "  ";
+    for (const statement of body) this.statement(statement);
+    closing();
+    this.indent = outer;
+    this.line("}");
+  }
+
+  private line(text: string): void {
+    this.lines.push(this.indent + text);
+  }
+
+  /** Variables are `%x`, planes `@x` and arrays `$x`; a number tells namesakes apart. */
+  private name(item: Variable | Plane | LocalArray | { readonly kind?: undefined; readonly name: string }): string {
+    const known = this.names.get(item);
+    if (known) return known;
+    const base = (item.kind ? { variable: "%", plane: "@", array: "$" }[item.kind] : "") + item.name;
+    const use = (this.uses.get(base) ?? 0) + 1;
+    const name = use > 1 ? `${base}'${use}` : base;
+    this.uses.set(base, use);
+    this.names.set(item, name);
+    return name;
+  }
+
+  private grid(grid: Grid, stagger: Stagger): string {
+    const sizes = grid.size.map((size, axis) => this.expression(size) + (stagger[axis] ? " staggered" : ""));
+    return `${grid.name}[${sizes.join(", ")}]`;
+  }
+
+  private list(expressions: readonly Expression[]): string {
+    return expressions.map((expression) => this.expression(expression)).join(", ");
+  }
+
+  private operand(expression: Expression): string {
+    const isInfix =
+      expression.kind === "compare" ||
+      expression.kind === "select" ||
+      (expression.kind === "binary" && expression.operator !== "min" && expression.operator !== "max");
+    return isInfix ? `(${this.expression(expression)})` : this.expression(expression);
+  }
+
+  private layer(plane: Plane, layer: Expression | number): string {
+    if (plane.layers === 1) return this.name(plane);
+    return `${this.name(plane)}<${typeof layer === "number" ? layer : this.expression(layer)}>`;
+  }
+
+  private expression(expression: Expression): string {
+    switch (expression.kind) {
+      case "variable":
+        return this.name(expression);
+      case "constant":
+        return printConstant(expression.type, expression.value);
+      case "text":
+        return JSON.stringify(expression.value);
+      case "unary":
+        return `${expression.operator}(${this.expression(expression.operand)})`;
+      case "binary":
+      case "compare": {
+        const { operator, left, right } = expression;
+        if (operator === "min" || operator === "max") return `${operator}(${this.list([left, right])})`;
+        return `${this.operand(left)} ${operator} ${this.operand(right)}`;
+      }
+      case "fma":
+        return `fma(${this.list(expression.operands)})`;
+      case "select":
+        return `${this.operand(expression.condition)} ? ${this.operand(expression.then)} : ${this.operand(expression.otherwise)}`;
+      case "convert":
+        return `${expression.type}(${this.expression(expression.operand)})`;
+      case "bitcast":
+        return `bitcast<${expression.type}>(${this.expression(expression.operand)})`;
+      case "apply":
+        return `${expression.callee}(${this.list(expression.operands)})`;
+      case "position":
+        return "xyz"[expression.axis];
+      case "outside":
+        return `outside(${"xyz"[expression.axis]}${expression.offset ? signed(expression.offset) : ""}${expression.staggered ? " staggered" : ""})`;
+      case "neighbour": {
+        const axes = expression.offsets.map((offset, axis) => {
+          const rule = expression.rules[axis];
+          return rule === "inside" ? signed(offset) : `${signed(offset)} ${rule}`;
+        });
+        return `${this.layer(expression.plane, expression.layer)}{${axes.join(", ")}}`;
+      }
+    }
+  }
+
+  private address(address: Address): string {
+    if (address.kind === "entry") return `${this.name(address.array)}[${this.expression(address.index)}]`;
+    return `${this.layer(address.plane, address.layer)}[${address.kind === "own" ? "own" : this.list(address.indices)}]`;
+  }
+
+  private message({ format, values }: Message): string {
+    return [JSON.stringify(format), ...values.map((value) => this.expression(value))].join(", ");
+  }
+
+  private range(range: AxisRange | undefined): string {
+    if (!range) return ":";
+    const bounds = [range.low, range.high, range.step].map((bound) => this.expression(bound));
+    return (bounds[2] === "1" ? bounds.slice(0, 2) : bounds).join(" : ");
+  }
+
+  private results(results: readonly Variable[]): string {
+    return results.length > 0 ? `${results.map((result) => this.declare(result)).join(", ")} = ` : "";
+  }
+
+  private launch({ kernel, part, results }: Launch): void {
+    const ranges = part.some(Boolean) ? ` part [${part.map((range) => this.range(range)).join(", ")}]` : "";
+    const heading = `${this.results(results)}launch ${this.grid(kernel.grid, kernel.stagger)}${ranges} at ${lineOf(kernel.span)}`;
+    this.nested(heading, kernel.body, () => {
+      for (const { plane, layer, value } of kernel.outputs) {
+        this.line(`output ${this.layer(plane, layer)} = ${this.name(value)}`);
+      }
+      for (const { operator, term } of kernel.reductions) this.line(`reduce ${operator} ${this.name(term)}`);
+    });
+  }
+
+  private statement(statement: Statement): void {
+    switch (statement.kind) {
+      case "set":
+        return this.line(`${this.declare(statement.target)} = ${this.expression(statement.value)}`);
+      case "load":
+        return this.line(`${this.declare(statement.target)} = load ${this.address(statement.from)}`);
+      case "store": {
+        const operation = statement.atomic ? `atomic ${statement.atomic}` : "store";
+        return this.line(`${operation} ${this.address(statement.to)}, ${this.expression(statement.value)}`);
+      }
+      case "if":
+        this.nested(`if ${this.expression(statement.condition)}`, statement.then);
+        if (statement.otherwise.length === 0) return;
+        this.lines.pop();
+        return this.nested("} else", statement.otherwise);
+      case "block":
+      case "loop":
+        return this.nested(`${this.name(statement.label)}: ${statement.kind}`, statement.body);
+      case "break":
+        return this.line(`break ${this.name(statement.label)}`);
+      case "check":
+        return this.line(`check ${this.expression(statement.condition)} else ${this.message(statement.message)}`);
+      case "print":
+        return this.line(`print ${this.message(statement.message)}`);
+      case "create":
+        return this.line(`create ${this.declare(statement.plane)}`);
+      case "release":
+      case "clear":
+      case "upload":
+      case "download":
+        return this.line(`${statement.kind} ${this.name(statement.plane)}`);
+      case "share":
+        return this.line(`share ${this.name(statement.to)} = ${this.name(statement.from)}`);
+      case "swap":
+        return this.line(`swap ${this.name(statement.first)}, ${this.name(statement.second)}`);
+      case "arrayToPlane":
+        return this.line(`copy ${this.name(statement.plane)} = ${this.name(statement.array)}`);
+      case "planeToArray":
+        return this.line(`copy ${this.name(statement.array)} = ${this.name(statement.plane)}`);
+      case "launch":
+        return this.launch(statement);
+      case "call": {
+        const given = statement.arguments.map((item) =>
+          item.kind === "plane" || item.kind === "array" ? this.name(item) : this.expression(item),
+        );
+        return this.line(`${this.results(statement.results)}call ${statement.callee}(${given.join(", ")})`);
+      }
+      case "format":
+        return this.line(`${this.declare(statement.target)} = format ${this.message(statement.message)}`);
+      case "clock":
+        return this.line(`${this.declare(statement.target)} = clock`);
+      case "exit":
+        return this.line(`exit ${this.expression(statement.code)}`);
+    }
+  }
+}
