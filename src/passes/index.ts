@@ -1,6 +1,14 @@
 /** The passes, in the order in which they run. */
 import type { Module } from "../ir/ir.ts";
 import { verifyModule } from "../ir/verify.ts";
+import { hoistUploads } from "./hoist-uploads.ts";
+import { ifToSelect } from "./if-to-select.ts";
+import { proveChecks } from "./prove-checks.ts";
+import { removeDownloads } from "./remove-downloads.ts";
+import { removeUploads } from "./remove-uploads.ts";
+import { renameCopies } from "./rename-copies.ts";
+import { simplify } from "./simplify.ts";
+import { trimUploads } from "./trim-uploads.ts";
 
 export type Level = 0 | 1 | 2;
 
@@ -11,7 +19,20 @@ export interface Pass {
   run(module: Module): Module;
 }
 
-export const PASSES: readonly Pass[] = [];
+export const PASSES: readonly Pass[] = [
+  { name: "simplify", level: 1, run: simplify },
+  // Proofs see through selects and not through branches, and a check that is left keeps an `if` from being cheap.
+  { name: "prove-checks", level: 1, run: proveChecks },
+  { name: "if-to-select", level: 1, run: ifToSelect },
+  { name: "prove-checks-again", level: 1, run: proveChecks },
+  { name: "simplify-again", level: 1, run: simplify },
+  { name: "rename-copies", level: 1, run: renameCopies },
+  { name: "remove-downloads", level: 1, run: removeDownloads },
+  { name: "trim-uploads", level: 1, run: trimUploads },
+  { name: "remove-uploads", level: 1, run: removeUploads },
+  { name: "hoist-uploads", level: 1, run: hoistUploads },
+  { name: "remove-uploads-again", level: 1, run: removeUploads },
+];
 
 export interface OptimiseOptions {
   readonly level: Level;

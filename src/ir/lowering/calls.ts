@@ -5,6 +5,7 @@
  */
 import type { Span } from "../../diagnostics/span.ts";
 import type * as typed from "../../sema/program.ts";
+import { descendants } from "../../sema/rules/nodes.ts";
 import { set, variable } from "../build.ts";
 import type { Expression, Grid, LocalArray, Plane, Procedure, Variable } from "../ir.ts";
 import { Code, markChanging } from "./code.ts";
@@ -26,7 +27,7 @@ import {
   type Value,
 } from "./places.ts";
 import { declare, lowerStatements } from "./statements.ts";
-import { assignedIn, forEachNode, summarise } from "./summary.ts";
+import { assignedIn, summarise } from "./summary.ts";
 
 type Call = Extract<typed.Expression, { kind: "call" }>;
 type Passed = Expression | Plane | LocalArray;
@@ -113,7 +114,7 @@ function admitsInlining({ side, inLoop, growth }: Context, { callee, span }: Cal
     );
   }
   // The calls inside it are counted when they are reached.
-  forEachNode(callee.body, () => growth.inlined++);
+  growth.inlined += descendants(callee.body).length;
   return true;
 }
 
@@ -178,14 +179,13 @@ function lowerBody(context: Context, { name, span, body, result: type }: typed.F
   const statements = body.kind === "block" ? body.body : [body];
   const last = statements.at(-1);
   const final = last?.kind === "return" ? last : undefined;
-  let earlyReturns = final ? -1 : 0;
-  forEachNode(body, (node) => (earlyReturns += Number(node.kind === "return")));
+  const returnsEarly = descendants(body).some((node) => node.kind === "return" && node !== final);
   const lowerAll = (inner: Context): Value | undefined =>
     scoped(inner, () => {
       lowerStatements(inner, final ? statements.slice(0, -1) : statements);
       return final?.value && lowerExpression(inner, final.value);
     });
-  if (earlyReturns === 0 && final?.value) return lowerAll(context)!;
+  if (!returnsEarly && final?.value) return lowerAll(context)!;
   const result = allocate(context, name, type, false);
   const place = placeOf(type, span, result);
   // Its end may be out of reach in a way that the verifier cannot see.

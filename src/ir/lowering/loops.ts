@@ -1,12 +1,13 @@
 /** Loops. Short ones with a constant course are unrolled, so that their counters are constants. */
 import type * as typed from "../../sema/program.ts";
+import { descendants } from "../../sema/rules/nodes.ts";
 import { isConstant, not } from "../build.ts";
 import type { Expression, Label } from "../ir.ts";
 import { exitTo, lookUp, type Context } from "./context.ts";
 import { lowerScalar } from "./expressions.ts";
 import { placeOf, valueOf, write, type Place } from "./places.ts";
 import { lowerScope, lowerStatements } from "./statements.ts";
-import { assignedIn, forEachNode, summarise } from "./summary.ts";
+import { assignedIn, summarise } from "./summary.ts";
 
 type Loop = Extract<typed.Statement, { kind: "loop" }>;
 
@@ -80,9 +81,7 @@ function evaluate(context: Context, counters: Counters, node: typed.Expression, 
 
 /** Whether lowering it on trial leaves no trace. */
 function isPlain(node: typed.Expression): boolean {
-  let plain = true;
-  forEachNode(node, ({ kind }) => (plain &&= !["call", "reduction", "own", "neighbour", "element"].includes(kind)));
-  return plain;
+  return descendants(node).every(({ kind }) => !["call", "reduction", "own", "neighbour", "element"].includes(kind));
 }
 
 /** The counters before each turn and after the last, if they are constants and the turns are few enough. */

@@ -1,6 +1,7 @@
 /** Reads of other elements: by offset under a border rule, and by index. */
 import type { Span } from "../../diagnostics/span.ts";
 import type * as typed from "../../sema/program.ts";
+import { selection } from "../../sema/rules/nodes.ts";
 import {
   allOf,
   anyOf,
@@ -22,7 +23,6 @@ import { lowerExpression, lowerPlace, lowerScalars } from "./expressions.ts";
 import { isLayerOf } from "./kernel.ts";
 import { inRange, long, shown } from "./messages.ts";
 import { choose, placeOf, read, readScalar, type Place, type Store, type Value } from "./places.ts";
-import { rootOf } from "./summary.ts";
 
 type RuleKind = typed.BorderRule["kind"];
 type Node<Kind> = Extract<typed.Expression, { kind: Kind }>;
@@ -132,7 +132,7 @@ function checkHasElements(context: Context, field: LoweredField, { axis, rule }:
 }
 
 export function lowerNeighbour(context: Context, node: Node<"neighbour">): Value {
-  const root = rootOf(node.of);
+  const { root } = selection(node.of);
   if (root.kind !== "own") throw new Error("a neighbour is not that of a field");
   const { code, frame } = context;
   const field = lookUp(frame.fields, root.field);

@@ -1,85 +1,6 @@
 /** What lowering must know of a piece of the typed program before it gets there. */
 import type * as typed from "../../sema/program.ts";
-
-type Node = typed.Expression | typed.Statement;
-
-function formatted(pieces: readonly typed.FormatPiece[]): Node[] {
-  return pieces.flatMap((piece) => (typeof piece === "string" ? [] : [piece.value]));
-}
-
-function bounds(part: readonly typed.AxisPart[] = []): (Node | undefined)[] {
-  return part.flatMap((axis) => (axis.kind === "index" ? [axis.index] : [axis.low, axis.high, axis.step]));
-}
-
-function childrenOf(node: Node): readonly (Node | undefined)[] {
-  switch (node.kind) {
-    case "element":
-      return node.indices;
-    case "neighbour":
-      return [node.of, ...node.offsets, ...node.rules.map((rule) => (rule.kind === "value" ? rule.value : undefined))];
-    case "member":
-      return [node.of];
-    case "entry":
-      return [node.of, node.index];
-    case "build":
-      return node.parts;
-    case "repeat":
-    case "convert":
-    case "bitcast":
-    case "unary":
-      return [node.operand];
-    case "binary":
-    case "compare":
-      return [node.left, node.right];
-    case "fma":
-      return node.operands;
-    case "conditional":
-    case "if":
-      return [node.condition, node.then, node.otherwise];
-    case "let":
-      return [node.value, node.body];
-    case "call":
-      return node.arguments.filter((argument) => argument.kind !== "field");
-    case "reduction":
-      return [...node.setup, node.value];
-    case "format":
-      return formatted(node.pieces);
-    case "print":
-      return [node.path, ...formatted(node.pieces)];
-    case "block":
-      return node.body;
-    case "declare":
-    case "evaluate":
-    case "return":
-      return [node.value];
-    case "declareGrid":
-      return node.sizes;
-    case "assign":
-    case "update":
-      return [node.target, node.value];
-    case "loop":
-      return [node.condition, node.body, ...node.step];
-    case "forall":
-    case "render":
-      return [...bounds(node.part), node.body];
-    case "assert":
-      return [node.condition, node.message];
-    case "exit":
-      return [node.code];
-    default:
-      return [];
-  }
-}
-
-export function forEachNode(node: Node, visit: (node: Node) => void): void {
-  visit(node);
-  for (const child of childrenOf(node)) if (child) forEachNode(child, visit);
-}
-
-/** What a chain of members and entries starts from. */
-export function rootOf(target: typed.Expression): typed.Expression {
-  return target.kind === "member" || target.kind === "entry" ? rootOf(target.of) : target;
-}
+import { children, descendants, selection, type Node } from "../../sema/rules/nodes.ts";
 
 function targetsOf(node: Node): readonly typed.Argument[] {
   if (node.kind === "assign" || node.kind === "update") return [node.target];
@@ -96,12 +17,10 @@ export function assignedIn(statement: typed.Statement): ReadonlySet<typed.Variab
   const known = assignedCache.get(statement);
   if (known) return known;
   const assigned = new Set<typed.Variable>();
-  forEachNode(statement, (node) => {
-    for (const target of targetsOf(node)) {
-      const root = target.kind === "field" ? target : rootOf(target);
-      if (root.kind === "variable") assigned.add(root.variable);
-    }
-  });
+  for (const target of descendants(statement).flatMap(targetsOf)) {
+    const root = target.kind === "field" ? target : selection(target).root;
+    if (root.kind === "variable") assigned.add(root.variable);
+  }
   assignedCache.set(statement, assigned);
   return assigned;
 }
@@ -126,7 +45,7 @@ export function summarise(node: Node): Summary {
   const known = summaries.get(node);
   if (known) return known;
   summaries.set(node, UNFINISHED);
-  const parts = childrenOf(node).flatMap((child) => (child ? [summarise(child)] : []));
+  const parts = children(node).map(summarise);
   if (node.kind === "call") {
     parts.push(node.callee.library ? LIBRARY_CALL : { ...summarise(node.callee.body), writes: false });
   }

@@ -2,6 +2,7 @@
 import { highest, lowest } from "../../numeric/arithmetic.ts";
 import { BYTES, isFloating, type ScalarType } from "../../numeric/scalar.ts";
 import type * as typed from "../../sema/program.ts";
+import { selection } from "../../sema/rules/nodes.ts";
 import { binary, constant, convert, int, not, scalarTypeOf, set, unary } from "../build.ts";
 import type { AtomicOperator, Expression, LocalArray, Plane, Reduction, Variable } from "../ir.ts";
 import type { Code } from "./code.ts";
@@ -19,21 +20,17 @@ export function lowerUpdate(context: Context, node: Extract<typed.Statement, { k
   const place = lowerPlace(context, node.target, "write");
   const value = lowerExpression(context, node.value);
   const operator = node.operator === "-" ? "+" : node.operator;
-  const scatters = operator === "=" || operator === "^" || hasEntry(node.target);
+  const scatters = selection(node.target).indices.length > 0;
   leavesOf(place.type).forEach((leaf, which) =>
     repeat(context.code, leaf.count, node.span, (n) => {
       const store = place.stores[which];
       const given = readScalar(context, value[which], n);
       const term = node.operator === "-" ? unary("negate", given) : given;
       const target = store.kind === "scalars" && store.scalars[0];
-      if (!scatters && target && target.kind === "variable") reduce(context, target, operator, term);
+      if (operator !== "=" && !scatters && target && target.kind === "variable") reduce(context, target, operator, term);
       else scatter(context, store, layerOf(place, leaf, n), operator, term);
     }),
   );
-}
-
-function hasEntry(target: typed.Expression): boolean {
-  return target.kind === "entry" || (target.kind === "member" && hasEntry(target.of));
 }
 
 /** Converts a term of `min` or `max` without changing its order. */

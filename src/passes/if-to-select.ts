@@ -1,0 +1,119 @@
+/**
+ * Turns short `if`s in kernels into selects, so that a stencil's body is straight-line code.
+ *
+ *   turn: block {                       bool %taken = %wall
+ *     if %wall { break turn }           float %u'2 = %u + 1.0f
+ *     %u = %u + 1.0f             →      %u = %taken ? %u : %u'2
+ *   }
+ */
+import { binary, not, select, set, variable, zero } from "../ir/build.ts";
+import type { Expression, Kernel, Label, Module, Statement, Variable } from "../ir/ir.ts";
+import {
+  countSets,
+  forEachExpression,
+  mapExpressions,
+  rewriteLaunches,
+  rewriteStatements,
+  rewriteSubexpressions,
+  someStatement,
+} from "../ir/walk.ts";
+import { isFloating } from "../numeric/scalar.ts";
+import { removeDeadCode } from "./simplify/dead-code.ts";
+
+/** In simple operations, for both branches together. */
+const MAX_COST = 100;
+/** Each jump that becomes an `else` nests the rest one level deeper. */
+const MAX_NESTED_JUMPS = 32;
+
+type If = Extract<Statement, { kind: "if" }>;
+
+export function ifToSelect(module: Module): Module {
+  const converted = rewriteLaunches(module, (launch) => ({ ...launch, kernel: straighten(launch.kernel) }));
+  return { ...converted, procedures: converted.procedures.map(removeDeadCode) };
+}
+
+function straighten(kernel: Kernel): Kernel {
+  const counts = countSets(kernel.body);
+  const merged = new Set<Variable>();
+  const isReassigned = (target: Variable): boolean => (counts.get(target) ?? 1) > 1;
+  const body = rewriteStatements(rewriteStatements(kernel.body, removeJumps), (statement) =>
+    statement.kind === "if" && isCheap(statement) ? flatten(statement, isReassigned, merged) : statement,
+  );
+  // A select may read a variable on a path that never set it, and then ignores it.
+  return { ...kernel, body: [...[...merged].map((target) => set(target, zero(target.type))), ...body] };
+}
+
+function removeJumps(statement: Statement): Statement | readonly Statement[] {
+  if (statement.kind !== "block") return statement;
+  const body = withoutBreaks(statement.body, statement.label, MAX_NESTED_JUMPS);
+  const left = someStatement(body, (inner) => inner.kind === "break" && inner.label === statement.label);
+  return left ? statement : body;
+}
+
+/** Of a body whose end is the label's. What follows an `if` that leaves moves into its other branch. */
+function withoutBreaks(body: readonly Statement[], label: Label, depth: number): readonly Statement[] {
+  const leaves = (branch: readonly Statement[]): boolean => {
+    const last = branch.at(-1);
+    return last?.kind === "break" ? last.label === label : last?.kind === "if" && leaves(last.then) && leaves(last.otherwise);
+  };
+  if (body.at(-1)?.kind === "break" && leaves(body)) return withoutBreaks(body.slice(0, -1), label, depth);
+  const at = body.findIndex(
+    (statement, n) => statement.kind === "if" && (n === body.length - 1 || leaves(statement.then) || leaves(statement.otherwise)),
+  );
+  const fork = body[at];
+  if (fork?.kind !== "if" || depth === 0) return body;
+  const [then, otherwise] = [fork.then, fork.otherwise].map((branch) =>
+    withoutBreaks(leaves(branch) ? branch : [...branch, ...body.slice(at + 1)], label, depth - 1),
+  );
+  return [...body.slice(0, at), { ...fork, then, otherwise }];
+}
+
+function costOf(expression: Expression): number {
+  switch (expression.kind) {
+    case "variable":
+    case "constant":
+    case "position":
+      return 0;
+    case "apply":
+      return MAX_COST / 2 + 1;
+    case "unary":
+      return expression.operator === "sqrt" ? 8 : 1;
+    case "binary":
+      if (expression.operator !== "/" && expression.operator !== "%") return 1;
+      return isFloating(expression.type) || expression.right.kind === "constant" ? 8 : 30;
+    default:
+      return 1;
+  }
+}
+
+function isCheap({ then, otherwise }: If): boolean {
+  const both = [...then, ...otherwise];
+  if (!both.every(({ kind }) => kind === "set" || kind === "check")) return false;
+  let cost = 0;
+  forEachExpression(both, (expression) => (cost += costOf(expression)));
+  return cost <= MAX_COST;
+}
+
+function flatten(statement: If, isReassigned: (target: Variable) => boolean, merged: Set<Variable>): Statement[] {
+  const taken = variable("taken", "bool");
+  const made = [set(taken, statement.condition)];
+  const run = (branch: readonly Statement[], skipped: Expression): Map<Variable, Variable> => {
+    const latest = new Map<Variable, Variable>();
+    const rename = (part: Expression): Expression => (part.kind === "variable" && latest.get(part)) || part;
+    for (const original of branch) {
+      const inner = mapExpressions(original, (expression) => rewriteSubexpressions(expression, rename));
+      if (inner.kind === "check") made.push({ ...inner, condition: binary("|", skipped, inner.condition) });
+      else if (inner.kind === "set" && isReassigned(inner.target)) {
+        latest.set(inner.target, { ...inner.target });
+        made.push(set(latest.get(inner.target)!, inner.value));
+      } else made.push(inner);
+    }
+    return latest;
+  };
+  const [then, otherwise] = [run(statement.then, not(taken)), run(statement.otherwise, taken)];
+  for (const target of new Set([...then.keys(), ...otherwise.keys()])) {
+    merged.add(target);
+    made.push(set(target, select(taken, then.get(target) ?? target, otherwise.get(target) ?? target)));
+  }
+  return made;
+}
