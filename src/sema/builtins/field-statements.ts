@@ -1,0 +1,108 @@
+/** Statements that take whole fields: `swap`, `sort`, `load` and `save`. */
+import type * as ast from "../../parser/ast.ts";
+import type { Call } from "../calls.ts";
+import { startWholeFieldWork } from "../cells.ts";
+import type { Context } from "../context.ts";
+import { checkValue } from "../expressions.ts";
+import { checkEach, fail } from "../faults.ts";
+import type { Expression, Field, Statement } from "../program.ts";
+import { fieldNamed, requireField, requireWritable } from "../scopes.ts";
+import { elementsName, fieldTypeName, sameSite } from "../sites.ts";
+import { sameType, STRING, typeName } from "../types.ts";
+import { statementFunction, type BuiltIn } from "./built-in.ts";
+import { requireLine } from "./reductions.ts";
+
+export function fieldStatements(): BuiltIn[] {
+  return [
+    statementFunction("swap(a, b)", checkSwap),
+    statementFunction("sort(keys, a, b)", checkSort, [1, Infinity]),
+    statementFunction("load(u, path)", checkLoad),
+    statementFunction("save(path, u)", checkSave, [2, Infinity]),
+  ];
+}
+
+/** Distinct fields of one grid. */
+function checkFields(
+  context: Context,
+  call: Call,
+  given: readonly ast.Expression[],
+  writes: boolean,
+): Field[] {
+  const name = call.callee.text;
+  startWholeFieldWork(context, call.span, name);
+  const fields = checkEach(given, (syntax) => {
+    const binding = requireField(context, syntax, name);
+    if (writes) requireWritable(binding, syntax);
+    return binding.field;
+  });
+  const [first] = fields;
+  fields.forEach((field, index) => {
+    const { span } = given[index];
+    if (fields.indexOf(field) < index) fail(span, `\`${name}\` is given \`${field.name}\` twice`);
+    if (field.grid === first.grid) return;
+    const places = `\`${first.name}\` is on \`${first.grid.name}\` and \`${field.name}\` on \`${field.grid.name}\``;
+    fail(span, `\`${name}\` needs fields of one grid, but ${places}`);
+  });
+  return fields;
+}
+
+function checkSwap(context: Context, call: Call): Statement {
+  const [first, second] = checkFields(context, call, call.arguments, true);
+  if (!sameType(first.element, second.element) || !sameSite(first.site, second.site)) {
+    const types = [first, second].map((field) => `\`${field.name}\` is \`${fieldTypeName(field)}\``);
+    fail(call.span, `\`swap\` needs fields of one type, but ${types.join(" and ")}`);
+  }
+  return { kind: "swap", first, second, span: call.span };
+}
+
+function checkSort(context: Context, call: Call): Statement {
+  const { span } = call;
+  const [keys, ...others] = checkFields(context, call, call.arguments, true);
+  requireLine("sort", keys.grid, span);
+  if (keys.element.kind !== "scalar") {
+    fail(
+      call.arguments[0].span,
+      `\`sort\` needs scalar keys, but \`${keys.name}\` holds \`${typeName(keys.element)}\``,
+      {
+        help: `put the keys in a field of their own: \`sort(keys, ${keys.name})\``,
+      },
+    );
+  }
+  const stray = others.find((field) => !sameSite(field.site, keys.site));
+  if (stray) {
+    const sites = [keys, stray].map((field) => `\`${field.name}\` lies on ${elementsName(field.site)}`);
+    fail(span, `\`sort\` needs fields of one site, but ${sites.join(" and ")}`);
+  }
+  return { kind: "sort", keys, others, span };
+}
+
+export function checkPath(context: Context, call: Call, syntax: ast.Expression): Expression {
+  return checkValue(context, syntax, STRING, `the path of \`${call.callee.text}\``);
+}
+
+function refuseFieldAsPath(context: Context, syntax: ast.Expression, usage: string): void {
+  const field = fieldNamed(context, syntax)?.field;
+  if (!field || context.cells) return;
+  fail(syntax.span, `a path belongs here, but \`${field.name}\` is a field`, {
+    help: `the order is \`${usage}\``,
+  });
+}
+
+function checkLoad(context: Context, call: Call): Statement {
+  const [target, path] = call.arguments;
+  refuseFieldAsPath(context, path, "load(u, path)");
+  const [field] = checkFields(context, call, [target], true);
+  return { kind: "load", field, path: checkPath(context, call, path), span: call.span };
+}
+
+function checkSave(context: Context, call: Call): Statement {
+  const [written, ...sources] = call.arguments;
+  refuseFieldAsPath(context, written, "save(path, u)");
+  const fields = checkFields(context, call, sources, false);
+  const path = checkPath(context, call, written);
+  if (fields.length > 1 && path.kind === "constant" && !/\.vti$/i.test(String(path.value)))
+    fail(written.span, "only a `.vti` file holds several fields", {
+      help: "save each field to a file of its own",
+    });
+  return { kind: "save", fields, path, span: call.span };
+}

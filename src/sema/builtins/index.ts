@@ -1,0 +1,37 @@
+/** The table of built-in functions. */
+import type { BuiltIn } from "./built-in.ts";
+import { fieldStatements } from "./field-statements.ts";
+import { geometryFunctions } from "./geometry.ts";
+import { mathFunctions } from "./math.ts";
+import { neighbourFunctions } from "./neighbours.ts";
+import { reductionFunctions } from "./reductions.ts";
+import { systemFunctions } from "./system.ts";
+import { textFunctions } from "./text.ts";
+import { vectorFunctions } from "./vectors.ts";
+
+let table: ReadonlyMap<string, BuiltIn> | undefined;
+
+/** Made on first use, since these modules and the checker of expressions import each other. */
+function builtIns(): ReadonlyMap<string, BuiltIn> {
+  table ??= new Map(
+    [
+      ...mathFunctions(),
+      ...vectorFunctions(),
+      ...neighbourFunctions(),
+      ...geometryFunctions(),
+      ...reductionFunctions(),
+      ...fieldStatements(),
+      ...textFunctions(),
+      ...systemFunctions(),
+    ].map((builtIn) => [builtIn.usage.slice(0, builtIn.usage.indexOf("(")), builtIn]),
+  );
+  return table;
+}
+
+export function findBuiltIn(name: string): BuiltIn | undefined {
+  return builtIns().get(name);
+}
+
+export function builtInNames(): Iterable<string> {
+  return builtIns().keys();
+}

@@ -1,0 +1,47 @@
+/** Small pieces of messages. */
+import type { Note } from "../diagnostics/diagnostic.ts";
+import { spanText, type Span } from "../diagnostics/span.ts";
+import { closestName } from "../diagnostics/suggest.ts";
+
+const LONGEST_EXCERPT = 48;
+
+/** The source text on one line, or an ellipsis if it is too long to help. */
+export function excerpt({ span }: { readonly span: Span }): string {
+  if (span.end - span.start > 8 * LONGEST_EXCERPT) return "…";
+  const text = spanText(span).replace(/\s+/g, " ");
+  return text.length > LONGEST_EXCERPT ? "…" : text;
+}
+
+/** The source text in backticks, as the subject or object of a sentence. */
+export function quote(node: { readonly span: Span }): string {
+  const text = excerpt(node);
+  return text === "…" ? "this expression" : `\`${text}\``;
+}
+
+export function counted(count: number, singular: string, plural = `${singular}s`): string {
+  return `${count} ${count === 1 ? singular : plural}`;
+}
+
+export function axes(count: number): string {
+  return counted(count, "axis", "axes");
+}
+
+/** "`a`, `b` and `c`" */
+export function listed(names: readonly string[]): string {
+  const quoted = names.map((name) => `\`${name}\``);
+  return quoted.length < 2 ? quoted.join("") : `${quoted.slice(0, -1).join(", ")} and ${quoted.at(-1)}`;
+}
+
+export function didYouMean(name: string, candidates: Iterable<string>): string | undefined {
+  const closest = closestName(name, candidates);
+  return closest && `did you mean \`${closest}\`?`;
+}
+
+export function declaredHere(name: string, span: Span): Note[] {
+  return [{ span, message: `\`${name}\` is declared here` }];
+}
+
+/** `i, j`, or the like, for examples. */
+export function exampleIndices(rank: number): string {
+  return ["i", "j", "k"].slice(0, rank).join(", ");
+}
