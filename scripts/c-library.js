@@ -1,0 +1,51 @@
+// Compiles a folder of C, redoing only the files that have changed.
+import { existsSync, readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { dirname, join, relative } from "node:path";
+import { cached, filesUnder, ROOT, stamp } from "./cache.js";
+import { runQuietly } from "./commands.js";
+
+const C_FLAGS = [
+  ...["-std=gnu11", "-D_GNU_SOURCE=", "-O2", "-fPIC", "-pthread", "-ffp-contract=off"],
+  ...["-ffunction-sections", "-fdata-sections", "-Wall", "-Wextra", "-Werror"],
+];
+
+/**
+ * @param {string} name of the product
+ * @param {string} folder from the project's root
+ * @param {string} cc
+ * @param {(objects: string[], path: string) => Promise<void>} combine makes the product of the object files
+ * @returns {Promise<string>} the product's path
+ */
+export function buildCLibrary(name, folder, cc, combine) {
+  const files = filesUnder(join(ROOT, folder), /\.(c|h|inc)$/);
+  return cached(name, [cc, ...C_FLAGS, ...files.map(stamp)], async (path) => {
+    const waiting = files.filter((file) => file.endsWith(".c"));
+    /** @type {string[]} */
+    const objects = [];
+    const work = async () => {
+      for (let file; (file = waiting.pop());) objects.push(await compileObject(cc, file));
+    };
+    await Promise.all(Array.from({ length: availableParallelism() }, work));
+    await combine(objects.sort(), path);
+  });
+}
+
+/** @param {string} cc @param {string} file @returns {Promise<string>} */
+function compileObject(cc, file) {
+  const name = join("objects", relative(ROOT, file).replace(/\.c$/, ".o"));
+  return cached(name, [cc, ...C_FLAGS, ...textsWithIncludes(file, new Map()).values()], (path) =>
+    runQuietly([cc, ...C_FLAGS, "-c", file, "-o", path]),
+  );
+}
+
+/** @param {string} file @param {Map<string, string>} texts @returns {Map<string, string>} */
+function textsWithIncludes(file, texts) {
+  if (texts.has(file) || !existsSync(file)) return texts;
+  const text = readFileSync(file, "utf8");
+  texts.set(file, text);
+  for (const [, header] of text.matchAll(/^\s*#\s*include\s*"(.+?)"/gm)) {
+    textsWithIncludes(join(dirname(file), header), texts);
+  }
+  return texts;
+}

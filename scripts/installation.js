@@ -1,0 +1,45 @@
+// What the compiler needs from the machine, set up on first use and remembered afterwards.
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { buildCLibrary } from "./c-library.js";
+import { buildFolder, cached, ROOT, stamp } from "./cache.js";
+import { attempt, findProgram, runQuietly, SetupError } from "./commands.js";
+
+/** @import { Installation, Tools } from "../src/driver/installation.ts" */
+
+/** @returns {Promise<Installation>} */
+export async function prepareInstallation() {
+  const tools = await rememberedTools();
+  return {
+    root: ROOT,
+    tools,
+    runtimeLibrary: () =>
+      buildCLibrary("libscout.a", "src/runtime", tools.cc, (objects, path) =>
+        runQuietly([join(tools.llvm, "llvm-ar"), "qcs", path, ...objects]),
+      ),
+  };
+}
+
+/** @returns {Promise<Tools>} */
+async function rememberedTools() {
+  const inputs = [stamp(join(ROOT, "package-lock.json")), process.env.SCOUT_LLVM ?? ""];
+  const record = await cached("tools.json", inputs, setUp);
+  /** @type {Tools} */
+  const tools = JSON.parse(readFileSync(record, "utf8"));
+  if ([join(tools.llvm, "llc"), tools.cc, tools.addon].every((path) => existsSync(path))) return tools;
+  try {
+    rmSync(record, { force: true });
+  } catch {
+    throw new SetupError(`the tools that ${record} names are gone; run scoutc once as that file's owner`);
+  }
+  return JSON.parse(readFileSync(await cached("tools.json", inputs, setUp), "utf8"));
+}
+
+/** Package managers cannot run twice at once, so set-up holds a lock. @param {string} record */
+async function setUp(record) {
+  const flock = findProgram(["flock"]);
+  const lock = flock ? [flock, join(buildFolder(), "setup.lock")] : [];
+  if (!attempt([...lock, process.execPath, join(ROOT, "scripts/setup/main.js"), record])) {
+    throw new SetupError("set-up did not finish");
+  }
+}

@@ -1,0 +1,137 @@
+// LLVM 14, cmake, make and a C and C++ compiler: from the machine, or else apt, or else conda-forge.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { USER_FOLDER } from "../cache.js";
+import { announce, ask, attempt, findProgram, SetupError } from "../commands.js";
+
+/**
+ * @typedef {{ bin: string, prefix: string, cmakeFolder: string }} Llvm
+ * @typedef {{ llvm: Llvm, cc: string, cxx: string, cmake: string, make: string }} SystemTools
+ * @typedef {keyof SystemTools} Need
+ */
+
+const CONDA_PREFIX = join(USER_FOLDER, "conda");
+
+/** @type {Record<Need, { title: string, apt: string[], conda: string[] }>} */
+const PACKAGES = {
+  llvm: {
+    title: "LLVM 14",
+    apt: ["llvm-14", "llvm-14-dev", "llvm-14-tools", "zlib1g-dev"],
+    conda: ["llvmdev=14", "llvm-tools=14", "zlib"],
+  },
+  cc: { title: "a C compiler", apt: ["gcc", "libc6-dev"], conda: ["gcc"] },
+  cxx: { title: "a C++ compiler", apt: ["g++"], conda: ["gxx"] },
+  cmake: { title: "cmake", apt: ["cmake"], conda: ["cmake<4"] },
+  make: { title: "make", apt: ["make"], conda: ["make"] },
+};
+
+/** @returns {SystemTools} */
+export function ensureSystemTools() {
+  for (const install of [installWithApt, installWithConda]) {
+    const needs = missing(findTools());
+    if (needs.length > 0) install(needs);
+  }
+  const tools = findTools();
+  const needs = missing(tools);
+  if (needs.length === 0) return /** @type {SystemTools} */ (tools);
+  throw new SetupError(
+    `cannot find or install ${needs.map((need) => PACKAGES[need].title).join(", ")}\n` +
+      `  with apt: sudo apt-get install ${needs.flatMap((need) => PACKAGES[need].apt).join(" ")}\n` +
+      "  without: put micromamba, mamba or conda on the PATH, and run this again",
+  );
+}
+
+/** @returns {Partial<SystemTools>} */
+function findTools() {
+  const conda = [join(CONDA_PREFIX, "bin")];
+  return {
+    llvm: findLlvm(),
+    cc: findProgram(["cc", "gcc", "clang"], conda),
+    cxx: findProgram(["c++", "g++", "clang++"], conda),
+    cmake: findProgram(["cmake"], conda),
+    make: findProgram(["make"], conda),
+  };
+}
+
+/** @param {Partial<SystemTools>} tools @returns {Need[]} */
+function missing(tools) {
+  return /** @type {Need[]} */ (Object.keys(PACKAGES)).filter((need) => !tools[need]);
+}
+
+/** @returns {Llvm | undefined} */
+function findLlvm() {
+  const chosen = process.env.SCOUT_LLVM;
+  if (chosen) {
+    const llvm = describeLlvm(join(chosen, "bin/llvm-config"));
+    if (!llvm) throw new SetupError(`SCOUT_LLVM is ${chosen}, which holds no LLVM 14 with headers and NVPTX`);
+    return llvm;
+  }
+  return [
+    findProgram(["llvm-config-14"]),
+    findProgram(["llvm-config"]),
+    join(CONDA_PREFIX, "bin/llvm-config"),
+  ]
+    .map((config) => (config ? describeLlvm(config) : undefined))
+    .find((llvm) => llvm !== undefined);
+}
+
+/** @param {string} config @returns {Llvm | undefined} */
+function describeLlvm(config) {
+  const answer = ask([config, "--version", "--targets-built", "--prefix", "--bindir", "--cmakedir"]);
+  if (!answer) return undefined;
+  const [version, targets, prefix, bin, cmakeFolder] = answer.split("\n");
+  const complete = [join(bin, "opt"), join(bin, "llc"), join(cmakeFolder, "LLVMConfig.cmake")].every(
+    existsSync,
+  );
+  return version.startsWith("14.") && targets.includes("NVPTX") && complete
+    ? { bin, prefix, cmakeFolder }
+    : undefined;
+}
+
+/** @param {Need[]} needs */
+function installWithApt(needs) {
+  const asRoot = rootPrefix();
+  if (!findProgram(["apt-get"]) || !asRoot) return;
+  const packages = needs.flatMap((need) => PACKAGES[need].apt);
+  announce(`installing with ${[...asRoot, "apt-get"].join(" ")}: ${packages.join(" ")}`);
+  const apt = [
+    ...asRoot,
+    "env",
+    "DEBIAN_FRONTEND=noninteractive",
+    "apt-get",
+    "-q",
+    "-o",
+    "DPkg::Lock::Timeout=300",
+  ];
+  // One unreachable source fails the update, though the others may serve.
+  attempt([...apt, "update"]);
+  attempt([...apt, "install", "-y", "--no-install-recommends", ...packages]);
+}
+
+/** The words that run a command as root, if any do. @returns {string[] | undefined} */
+function rootPrefix() {
+  if (process.getuid?.() === 0) return [];
+  if (!findProgram(["sudo"])) return undefined;
+  return process.stderr.isTTY || ask(["sudo", "-n", "true"]) !== undefined ? ["sudo"] : undefined;
+}
+
+/** @param {Need[]} needs */
+function installWithConda(needs) {
+  const conda = findProgram(["micromamba", "mamba", "conda"]);
+  if (!conda) return;
+  const packages = needs.flatMap((need) => PACKAGES[need].conda);
+  announce(`installing from conda-forge into ${CONDA_PREFIX}: ${packages.join(" ")}`);
+  const verb = existsSync(join(CONDA_PREFIX, "conda-meta")) ? "install" : "create";
+  attempt([
+    conda,
+    verb,
+    "-y",
+    "-q",
+    "-p",
+    CONDA_PREFIX,
+    "--override-channels",
+    "-c",
+    "conda-forge",
+    ...packages,
+  ]);
+}

@@ -1,0 +1,121 @@
+import { join } from "node:path";
+import { emitCpu } from "../cpu/emit.ts";
+import { emitHost } from "../host/emit.ts";
+import type { Module } from "../ir/ir.ts";
+import { layOut } from "../llvm/abi.ts";
+import { emitGpu } from "../ptx/emit.ts";
+import type { Installation } from "./installation.ts";
+import type { CompileOptions, TextForm } from "./options.ts";
+import { disassemblePtx } from "./sass.ts";
+import { llvmArguments, type Target } from "./targets.ts";
+import { type CommandWords, inBackground, withWorkshop, type Workshop } from "./workshop.ts";
+
+interface Build {
+  readonly module: Module;
+  readonly layout: ReturnType<typeof layOut>;
+  readonly options: CompileOptions;
+  readonly installation: Installation;
+  readonly workshop: Workshop;
+}
+
+/** Defines the string `scout_ptx`, to which the host program refers. */
+const PTX_EMBEDDING = `
+  .section .rodata
+  .globl scout_ptx
+  .type scout_ptx, @object
+scout_ptx:
+  .incbin "gpu.ptx"
+  .byte 0
+  .size scout_ptx, . - scout_ptx
+  .section .note.GNU-stack, "", @progbits
+`;
+
+const LIBRARIES = ["-Wl,--gc-sections", "-Wl,--as-needed", "-pthread", "-ldl", "-lm"];
+
+/** An executable's bytes, or the text of another form. */
+export function generate(
+  module: Module,
+  goal: "executable" | Exclude<TextForm, "ast" | "ir">,
+  options: CompileOptions,
+  installation: Installation,
+): Promise<Uint8Array | string> {
+  return withWorkshop<Uint8Array | string>(async (workshop) => {
+    const build = { module, layout: layOut(module), options, installation, workshop };
+    switch (goal) {
+      case "executable":
+        return linkExecutable(build);
+      case "llvm":
+        return showLlvm(build);
+      case "llvm-gpu":
+        return workshop.run(optimiser(build, "gpu", "-S"));
+      case "ptx":
+        return translate(build, "gpu");
+      case "asm":
+        return showAssembly(build);
+      case "sass":
+        return disassemblePtx(await translate(build, "gpu"), workshop);
+    }
+  });
+}
+
+function emit({ module, layout }: Build, target: Target): string {
+  switch (target) {
+    case "host":
+      return emitHost(module, layout);
+    case "cpu":
+      return emitCpu(module, layout);
+    case "gpu":
+      return emitGpu(module, layout);
+  }
+}
+
+function llvmTool({ installation }: Build, name: string): string {
+  return join(installation.tools.llvm, name);
+}
+
+/** Writes a target's LLVM IR, and gives the command that optimises it. */
+function optimiser(build: Build, target: Target, ...output: string[]): CommandWords {
+  build.workshop.write(`${target}.ll`, emit(build, target));
+  return [llvmTool(build, "opt"), ...llvmArguments(target, build.options).opt, `${target}.ll`, ...output];
+}
+
+/** Starts `opt | llc`, which run while the next target is emitted. */
+function translate(build: Build, target: Target, ...output: string[]): Promise<string> {
+  const llc: CommandWords = [llvmTool(build, "llc"), ...llvmArguments(target, build.options).llc, ...output];
+  return inBackground(build.workshop.run(optimiser(build, target), llc));
+}
+
+async function showLlvm(build: Build): Promise<string> {
+  const start = (target: Target): Promise<string> =>
+    inBackground(build.workshop.run(optimiser(build, target, "-o", `${target}.bc`)));
+  await Promise.all([start("cpu"), start("host")]);
+  return build.workshop.run([llvmTool(build, "llvm-link"), "-S", "host.bc", "cpu.bc"]);
+}
+
+async function showAssembly(build: Build): Promise<string> {
+  const [cpu, host] = await Promise.all([translate(build, "cpu"), translate(build, "host")]);
+  return `# The host program\n${host}\n# The CPU kernels\n${cpu}`;
+}
+
+async function linkExecutable(build: Build): Promise<Uint8Array> {
+  const { module, layout, options, installation, workshop } = build;
+  const cpu = translate(build, "cpu", "-filetype=obj", "-o", "cpu.o");
+  const ptx = translate(build, "gpu");
+  const host = translate(build, "host", "-filetype=obj", "-o", "host.o");
+  const extra = options.extraGpu?.build(emitGpu(module, layout, options.extraGpu.platform), ptx);
+  const [runtime] = await Promise.all([installation.runtimeLibrary(), cpu, ptx, host, extra]);
+
+  workshop.write("gpu.ptx", await ptx);
+  workshop.write("ptx.s", PTX_EMBEDDING);
+  await workshop.run([
+    installation.tools.cc,
+    "host.o",
+    "cpu.o",
+    "ptx.s",
+    runtime,
+    ...LIBRARIES,
+    "-o",
+    "program",
+  ]);
+  return workshop.read("program");
+}

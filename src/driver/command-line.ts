@@ -1,0 +1,104 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { basename } from "node:path";
+import manifest from "../../package.json" with { type: "json" };
+import { UsageError } from "./failures.ts";
+import { type CompileOptions, FLOATING_POINT_MODES, type FloatingPointMode } from "./options.ts";
+import { type Level, TEXT_FORMS, type TextForm } from "./options.ts";
+
+export interface Request {
+  readonly source: string;
+  /** None for stdout. */
+  readonly output: string | undefined;
+  readonly options: CompileOptions;
+}
+
+interface Flags {
+  readonly output?: string;
+  readonly O: string;
+  readonly D?: ReadonlyMap<string, string>;
+  readonly emit?: TextForm;
+  readonly printAfter?: string;
+  readonly check?: boolean;
+  readonly fp: FloatingPointMode;
+}
+
+const EXAMPLES = `
+Examples:
+  scoutc heat2d.scout -o heat2d       make an executable
+  scoutc heat2d.scout --emit=ptx      show its GPU code
+  scoutc heat2d.scout -D N=4096       compile with another value of the constant N`;
+
+function describeCommand(): Command {
+  return new Command("scoutc")
+    .description("Compiles a Scout program into one executable that runs on an NVIDIA GPU or on CPU threads.")
+    .argument("<source>", "the program, a .scout file")
+    .option("-o, --output <file>", "where the result goes (default: the source's name, or stdout for --emit)")
+    .addOption(
+      new Option("-O <level>", "0 translates naively, 1 removes copies, 2 also blocks time loops")
+        .choices(["0", "1", "2"])
+        .default("2"),
+    )
+    .option("-D <name=value>", "replace the value of a top-level const", addDefine)
+    .addOption(
+      new Option("--fp <mode>", "strict fuses no multiply-add; fast gives up equal bits")
+        .choices(FLOATING_POINT_MODES)
+        .default("default"),
+    )
+    .addOption(new Option("--emit <form>", "show this form of the program instead").choices(TEXT_FORMS))
+    .option("--print-after <pass>", "show the IR after this pass")
+    .addOption(
+      new Option("--check", "only report errors and warnings").conflicts(["emit", "printAfter", "output"]),
+    )
+    .version(`scoutc ${manifest.version}`, "--version", "show the version")
+    .helpOption("-h, --help", "show this help")
+    .addHelpText("after", EXAMPLES)
+    .configureOutput({ outputError: () => undefined })
+    .exitOverride();
+}
+
+function addDefine(text: string, earlier: ReadonlyMap<string, string> = new Map()): Map<string, string> {
+  const match = /^([^=]+)=(.+)$/s.exec(text);
+  if (!match) throw new InvalidArgumentError("Write it as NAME=VALUE.");
+  return new Map(earlier).set(match[1], match[2]);
+}
+
+/** Gives nothing where it has answered already, as for `--help`. */
+export function readCommandLine(words: readonly string[]): Request | undefined {
+  const command = describeCommand();
+  try {
+    command.parse(words, { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return undefined;
+    throw new UsageError(`${error.message.replace(/^error: /, "")}\nRun 'scoutc --help' to see the options.`);
+  }
+  const [source] = command.args;
+  const flags = command.opts<Flags>();
+  const options: CompileOptions = {
+    goal: chooseGoal(flags),
+    level: Number(flags.O) as Level,
+    fp: flags.fp,
+    defines: flags.D ?? new Map(),
+    printAfter: flags.printAfter,
+    verify: process.env.SCOUT_VERIFY === "1",
+  };
+  return { source, output: chooseOutput(source, flags.output, options.goal), options };
+}
+
+function chooseGoal({ check, emit, printAfter }: Flags): CompileOptions["goal"] {
+  if (printAfter === undefined) return check ? "check" : (emit ?? "executable");
+  if (emit && emit !== "ir")
+    throw new UsageError(`--print-after shows IR, so it cannot go with --emit=${emit}`);
+  return "ir";
+}
+
+function chooseOutput(
+  source: string,
+  named: string | undefined,
+  goal: CompileOptions["goal"],
+): string | undefined {
+  if (named === "") throw new UsageError("-o needs a file name");
+  if (goal !== "executable") return named === "-" ? undefined : named;
+  if (named === "-") throw new UsageError("an executable cannot go to stdout; give -o a file name");
+  return named ?? /^(.+)\.scout$/i.exec(basename(source))?.[1] ?? "a.out";
+}

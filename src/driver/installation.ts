@@ -1,0 +1,15 @@
+/** Where this copy of scoutc and its tools are. `scripts/installation.js` makes one. */
+export interface Installation {
+  readonly root: string;
+  readonly tools: Tools;
+  /** The path of `libscout.a`, which is built first if it is missing or stale. */
+  readonly runtimeLibrary: () => Promise<string>;
+}
+
+export interface Tools {
+  /** The folder of `opt` and `llc`. */
+  readonly llvm: string;
+  readonly cc: string;
+  /** The native part of llvm-bindings. */
+  readonly addon: string;
+}

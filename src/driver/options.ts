@@ -1,0 +1,36 @@
+import type { GpuPlatform } from "../ptx/platform.ts";
+
+export const TEXT_FORMS = ["ast", "ir", "llvm", "llvm-gpu", "ptx", "asm", "sass"] as const;
+export const FLOATING_POINT_MODES = ["default", "strict", "fast"] as const;
+
+export type TextForm = (typeof TEXT_FORMS)[number];
+export type FloatingPointMode = (typeof FLOATING_POINT_MODES)[number];
+export type Level = 0 | 1 | 2;
+
+export interface CompileOptions {
+  /** What to make; `check` makes only diagnostics. */
+  readonly goal: "check" | "executable" | TextForm;
+  readonly level: Level;
+  readonly fp: FloatingPointMode;
+  readonly defines: ReadonlyMap<string, string>;
+  /** For the goal `ir`: a pass, or `lower` for the IR before any. */
+  readonly printAfter?: string;
+  /** Whether to verify the IR after lowering and after each pass. */
+  readonly verify: boolean;
+  readonly extraGpu?: ExtraGpu;
+}
+
+/** Another platform for which an executable's kernels are built as well, such as a simulated GPU. */
+export interface ExtraGpu {
+  readonly platform: GpuPlatform;
+  /** Takes the kernels' LLVM IR for that platform, and the PTX that the executable holds. */
+  build(llvm: string, ptx: Promise<string>): Promise<void>;
+}
+
+export const DEFAULT_OPTIONS: CompileOptions = {
+  goal: "executable",
+  level: 2,
+  fp: "default",
+  defines: new Map(),
+  verify: false,
+};

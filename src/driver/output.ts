@@ -1,0 +1,43 @@
+import { randomUUID } from "node:crypto";
+import { accessSync, constants, existsSync, realpathSync } from "node:fs";
+import { renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describeSystemError, UsageError } from "./failures.ts";
+import type { Sources } from "./sources.ts";
+
+/** Refuses a path that cannot or must not be written. */
+export function checkOutput(path: string, sources: Sources): void {
+  if (!existsSync(path)) return writing(path, () => accessSync(dirname(path), constants.W_OK));
+  if (statSync(path).isDirectory()) throw new UsageError(`cannot write '${path}': it is a folder`);
+  if (sources.includes(path) || /\.scout$/i.test(realFile(path) ?? "")) {
+    throw new UsageError(`the output would overwrite the source file '${path}'; give -o another name`);
+  }
+}
+
+/** The file appears whole or not at all. A device or a pipe is written to, never replaced. */
+export function writeOutput(path: string, contents: string | Uint8Array, mode: number): void {
+  writing(path, () => {
+    const file = existsSync(path) ? realFile(path) : path;
+    if (file === undefined) return writeFileSync(path, contents);
+    const unfinished = join(dirname(file), `.scoutc-${randomUUID()}`);
+    try {
+      writeFileSync(unfinished, contents, { mode, flag: "wx" });
+      renameSync(unfinished, file);
+    } finally {
+      rmSync(unfinished, { force: true });
+    }
+  });
+}
+
+/** Where an existing path leads, if to an ordinary file. */
+function realFile(path: string): string | undefined {
+  return statSync(path).isFile() ? realpathSync(path) : undefined;
+}
+
+function writing(path: string, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    throw new UsageError(`cannot write '${path}': ${describeSystemError(error)}`);
+  }
+}

@@ -1,0 +1,77 @@
+import { type Diagnostic, hasErrors } from "../diagnostics/diagnostic.ts";
+import type { SourceFile } from "../diagnostics/span.ts";
+import type { Module } from "../ir/ir.ts";
+import { lower } from "../ir/lower.ts";
+import { printModule } from "../ir/print.ts";
+import { parse } from "../parser/parse.ts";
+import { printTree } from "../parser/print.ts";
+import { optimise, PASSES } from "../passes/index.ts";
+import { check } from "../sema/check.ts";
+import { UsageError } from "./failures.ts";
+import type { Installation } from "./installation.ts";
+import type { CompileOptions, Level } from "./options.ts";
+import { openSources, readLibrary, type Sources } from "./sources.ts";
+
+export interface Compilation {
+  readonly diagnostics: readonly Diagnostic[];
+  /** An executable's bytes or the text asked for; none after an error, or for a mere check. */
+  readonly product?: Uint8Array | string;
+}
+
+/** The name by which `--print-after` knows the IR before any pass. */
+const LOWERING = "lower";
+
+/** The whole compiler. Throws a `UsageError` where the options do not fit the program. */
+export async function compile(
+  entry: SourceFile,
+  options: CompileOptions,
+  installation: Installation,
+  sources: Sources = openSources(),
+): Promise<Compilation> {
+  const { goal, level, verify, printAfter } = options;
+  if (printAfter !== undefined) checkPassName(printAfter, level);
+  if (goal === "ast") return showTree(entry);
+
+  const { module, diagnostics } = analyse(entry, options, installation, sources);
+  if (!module || goal === "check") return { diagnostics };
+
+  const stages = new Map([[LOWERING, module]]);
+  const optimised = optimise(module, {
+    level,
+    verify,
+    after: (pass, result) => void stages.set(pass, result),
+  });
+  if (goal === "ir") return { diagnostics, product: printModule(stages.get(printAfter ?? "") ?? optimised) };
+
+  // Loading LLVM takes longer than checking a program does.
+  const { generate } = await import("./back-end.ts");
+  return { diagnostics, product: await generate(optimised, goal, options, installation) };
+}
+
+function checkPassName(name: string, level: Level): void {
+  const running = new Set([
+    LOWERING,
+    ...PASSES.filter((pass) => pass.level <= level).map((pass) => pass.name),
+  ]);
+  if (running.has(name)) return;
+  throw new UsageError(`no pass '${name}' runs at -O${level}; choose from ${[...running].join(", ")}`);
+}
+
+function showTree(entry: SourceFile): Compilation {
+  const { tree, diagnostics } = parse(entry);
+  return { diagnostics, product: hasErrors(diagnostics) ? undefined : printTree(tree) };
+}
+
+function analyse(
+  entry: SourceFile,
+  { fp, defines }: CompileOptions,
+  { root }: Installation,
+  sources: Sources,
+): { module?: Module; diagnostics: readonly Diagnostic[] } {
+  const library = readLibrary(root);
+  const checked = check(entry, { fuse: fp !== "strict", defines, library, readImport: sources.readImport });
+  if (checked.usageErrors.length > 0) throw new UsageError(checked.usageErrors.join("\n"));
+  if (!checked.program) return { diagnostics: checked.diagnostics };
+  const { module, diagnostics } = lower(checked.program);
+  return { module, diagnostics: [...checked.diagnostics, ...diagnostics] };
+}

@@ -1,0 +1,88 @@
+import { isUtf8 } from "node:buffer";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import type { SourceFile } from "../diagnostics/span.ts";
+import { describeSystemError } from "./failures.ts";
+
+/** Why a file is no source. `diagnostic` says where, if the fault is in its contents. */
+export interface Unreadable {
+  readonly problem: string;
+  readonly diagnostic?: Diagnostic;
+}
+
+/** The files of one compilation. A file is read once, by whatever names it is reached. */
+export interface Sources {
+  read(path: string): SourceFile | Unreadable;
+  readImport(from: SourceFile, path: string): SourceFile | Unreadable;
+  includes(path: string): boolean;
+}
+
+export function openSources(): Sources {
+  const files = new Map<string, SourceFile | Unreadable>();
+
+  function read(path: string): SourceFile | Unreadable {
+    if (path.includes("\0")) return { problem: "a file's name cannot hold a NUL character" };
+    try {
+      const identity = identify(path);
+      const file = files.get(identity) ?? decode(path, readBytes(path));
+      files.set(identity, file);
+      return file;
+    } catch (error) {
+      return { problem: describeSystemError(error) };
+    }
+  }
+
+  return {
+    read,
+    readImport: (from, path) => read(isAbsolute(path) ? path : join(dirname(from.path), path)),
+    includes: (path) => files.has(identify(path)),
+  };
+}
+
+function identify(path: string): string {
+  const { dev, ino } = statSync(path, { bigint: true });
+  return `${dev}:${ino}`;
+}
+
+function readBytes(path: string): Buffer {
+  const status = statSync(path);
+  if (status.isDirectory()) throw new Error("it is a folder");
+  if (status.isCharacterDevice() || status.isBlockDevice()) throw new Error("it is a device");
+  return readFileSync(path);
+}
+
+function decode(path: string, bytes: Buffer): SourceFile | Unreadable {
+  if (looksLikeUtf16(bytes)) return misencoded({ path, text: "" }, 0, "this file is UTF-16, not UTF-8");
+  const text = new TextDecoder().decode(bytes);
+  if (isUtf8(bytes)) return { path, text };
+
+  // Decoding replaces each bad sequence, so the bytes that come back first differ within the first of them.
+  const repaired = Buffer.from(bytes.toString());
+  let bad = repaired.findIndex((byte, index) => byte !== bytes[index]);
+  while ((repaired[bad] & 0xc0) === 0x80) bad--;
+  const offset = new TextDecoder().decode(bytes.subarray(0, bad)).length;
+  return misencoded({ path, text }, offset, `the byte 0x${bytes[bad].toString(16)} is not valid UTF-8`);
+}
+
+/** A byte-order mark, or two ASCII characters that each take two bytes. */
+function looksLikeUtf16(bytes: Buffer): boolean {
+  return /^(fffe|feff|(00(?!00)..){2}|((?!00)..00){2})/.test(bytes.toString("hex", 0, 4));
+}
+
+function misencoded(file: SourceFile, start: number, message: string): Unreadable {
+  const span = { file, start, end: Math.min(start + 1, file.text.length) };
+  return {
+    problem: message,
+    diagnostic: { severity: "error", span, message, help: "save the file as UTF-8" },
+  };
+}
+
+/** The built-in functions that are written in Scout. Their paths do not depend on where scoutc is installed. */
+export function readLibrary(root: string): SourceFile[] {
+  const folder = join(root, "src/runtime/library");
+  return readdirSync(folder)
+    .filter((name) => name.endsWith(".scout"))
+    .sort()
+    .map((name) => ({ path: `<library>/${name}`, text: readFileSync(join(folder, name), "utf8") }));
+}

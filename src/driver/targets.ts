@@ -1,0 +1,32 @@
+import type { CompileOptions } from "./options.ts";
+
+export type Target = "host" | "cpu" | "gpu";
+
+export interface LlvmArguments {
+  readonly opt: readonly string[];
+  readonly llc: readonly string[];
+}
+
+/** Fused multiply-adds are explicit in the IR, so LLVM may make no others unless the user gives up equal bits. */
+const EXACT = ["-fp-contract=off"];
+const FAST = ["-fp-contract=fast"];
+const GPU_EXACT = [...EXACT, "-nvptx-fma-level=0"];
+const GPU_FAST = [...FAST, "-nvptx-fma-level=2", "-nvptx-prec-divf32=1", "-nvptx-prec-sqrtf32=0"];
+
+const X86 = ["-mtriple=x86_64-unknown-linux-gnu", "-relocation-model=pic"];
+
+/** Scout's level chooses Scout's passes. Kernels get the same treatment from LLVM at every level. */
+export function llvmArguments(target: Target, { fp }: Pick<CompileOptions, "fp">): LlvmArguments {
+  const fast = fp === "fast";
+  switch (target) {
+    case "host":
+      return { opt: ["-O1"], llc: ["-O1", ...X86, ...(fast ? FAST : EXACT)] };
+    case "cpu":
+      return { opt: ["-O2"], llc: ["-O2", ...X86, ...(fast ? FAST : EXACT)] };
+    case "gpu":
+      return {
+        opt: ["-O2", "-vectorize-slp=false"],
+        llc: ["-O2", "-mcpu=sm_75", "-mattr=+ptx70", ...(fast ? GPU_FAST : GPU_EXACT)],
+      };
+  }
+}

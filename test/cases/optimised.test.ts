@@ -1,0 +1,3 @@
+import { testCases } from "./suite.ts";
+
+testCases(2);

@@ -1,0 +1,71 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { findCudaTool } from "../../src/driver/sass.ts";
+import { programsUnder, ROOT, SCOUTC } from "../support/files.ts";
+import { build, DEVICES, emit, execute, scratchFolder } from "../support/scout.ts";
+
+const SAMPLES = join(ROOT, "samples");
+const SNAPSHOTS = join(import.meta.dirname, "snapshots");
+const FORMS = ["ir", "ptx"];
+
+const samples = programsUnder(SAMPLES);
+const ptxas = findCudaTool("ptxas");
+
+function snapshotName(sample: string, form: string): string {
+  return sample.replaceAll("/", "-").replace(/scout$/, form);
+}
+
+describe.for(samples)("%s", (sample) => {
+  test.for(FORMS)("has the %s of its snapshot", async (form) => {
+    const { stdout, ...rest } = await execute([SCOUTC, sample, `--emit=${form}`], { cwd: SAMPLES });
+    expect(rest).toEqual({ status: 0, stderr: "" });
+    await expect(stdout).toMatchFileSnapshot(join(SNAPSHOTS, snapshotName(sample, form)));
+  });
+
+  test.skipIf(!ptxas).for([0, 2] as const)("gives PTX that ptxas assembles at -O%i", async (level) => {
+    const cwd = scratchFolder();
+    writeFileSync(
+      join(cwd, "sample.ptx"),
+      await emit({ file: join(SAMPLES, sample) }, { goal: "ptx", level }),
+    );
+    const outcome = await execute([ptxas!, "--gpu-name=sm_75", "sample.ptx"], { cwd });
+    expect(outcome).toEqual({ status: 0, stdout: "", stderr: "" });
+  });
+});
+
+test("every snapshot belongs to a sample", () => {
+  const used = samples.flatMap((sample) => FORMS.map((form) => snapshotName(sample, form)));
+  expect(readdirSync(SNAPSHOTS).filter((name) => !used.includes(name))).toEqual([]);
+});
+
+describe("heat2d", () => {
+  const file = join(SAMPLES, "heat2d.scout");
+
+  // The heat walks at random, and 252 of the 2^10 ways to take 10 steps along each diagonal end at the start.
+  test("spreads its heat as a random walk does", async () => {
+    const program = await build({ file });
+    const stdout = `centre ${(1000 * (252 / 2 ** 10) ** 2).toPrecision(6)}\n`;
+    for (const device of DEVICES) {
+      expect(await program.run({ device, args: ["10"] })).toEqual({ status: 0, stdout, stderr: "" });
+    }
+  });
+
+  test("makes as many copies for many steps as for few, but for -O0", async () => {
+    const small = readFileSync(file, "utf8").replaceAll("1024", "40").replaceAll("512", "20");
+    const copies = async (level: 0 | 2): Promise<number[]> => {
+      const program = await build(small, { level });
+      const counts = ["10", "1000"].map(async (steps) => {
+        const stats = join(scratchFolder(), "stats.json");
+        await program.run({ device: "gpu", args: [steps], env: { SCOUT_STATS: stats } });
+        const { copiesToDevice, copiesToHost } = JSON.parse(readFileSync(stats, "utf8"));
+        return copiesToDevice + copiesToHost;
+      });
+      return Promise.all(counts);
+    };
+    const [few, many] = await copies(2);
+    expect(many).toBe(few);
+    expect(few).toBeLessThan(5);
+    expect((await copies(0))[1]).toBeGreaterThan(1000);
+  });
+});

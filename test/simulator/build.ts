@@ -1,0 +1,47 @@
+// Compiles kernels for the host, into the shared library that the simulated driver loads in place of their PTX.
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Installation, Tools } from "../../src/driver/installation.ts";
+import type { ExtraGpu } from "../../src/driver/options.ts";
+import { writeOutput } from "../../src/driver/output.ts";
+import { withWorkshop } from "../../src/driver/workshop.ts";
+import { modulesFolder } from "./modules-folder.js";
+import { EXPORTED_SYMBOLS, SIMULATED } from "./platform.ts";
+
+const OPT = ["-passes=internalize,default<O1>", `-internalize-public-api-list=${EXPORTED_SYMBOLS.join(",")}`];
+
+/**
+ * With SSE alone, and unoptimised, every aligned vector access is a `movaps`, which faults as a GPU does where
+ * its address is not aligned.
+ */
+const LLC = ["-O0", "-mcpu=x86-64-v2", "-fp-contract=off", "-relocation-model=pic", "-filetype=obj"];
+
+export function simulatedGpu({ tools }: Installation): ExtraGpu {
+  return {
+    platform: SIMULATED,
+    async build(llvm, ptx) {
+      const library = await compileForHost(llvm, tools);
+      mkdirSync(modulesFolder(), { recursive: true, mode: 0o700 });
+      writeOutput(join(modulesFolder(), moduleName(await ptx)), library, 0o755);
+    },
+  };
+}
+
+function compileForHost(llvm: string, tools: Tools): Promise<Buffer> {
+  return withWorkshop(async (workshop) => {
+    workshop.write("simulated.ll", llvm);
+    await workshop.run(
+      [join(tools.llvm, "opt"), ...OPT, "simulated.ll"],
+      [join(tools.llvm, "llc"), ...LLC, "-o", "simulated.o"],
+    );
+    await workshop.run([tools.cc, "-shared", "-Wl,-z,defs", "simulated.o", "-lm", "-o", "simulated.so"]);
+    return workshop.read("simulated.so");
+  });
+}
+
+/** The text's length and FNV-1a hash, as in libcuda/modules.c. */
+function moduleName(ptx: string): string {
+  const bytes = Buffer.from(ptx);
+  const hash = bytes.reduce((sofar, byte) => Math.imul(sofar ^ byte, 16777619), 2166136261);
+  return `${bytes.length}-${hash >>> 0}.so`;
+}

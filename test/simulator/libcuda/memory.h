@@ -1,0 +1,21 @@
+// Device memory. It lies in this process, but is closed except while kernels or copies run.
+#ifndef SIMULATOR_MEMORY_H
+#define SIMULATOR_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// A NaN as a float and as a double, and huge as an integer.
+enum { POISON = 0x7ff5a5a5 };
+
+void poison(void *start, size_t bytes);
+
+// Open memory whose size is rounded up to pages, with a wide closed stretch on either side. NULL without memory.
+char *map_guarded(size_t bytes);
+
+void open_device_memory(void);
+
+// False if something wrote just outside an allocation, where no guard page could catch it.
+bool close_device_memory(void);
+
+#endif

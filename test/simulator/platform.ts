@@ -1,0 +1,73 @@
+// The prelude with which a kernel's LLVM IR runs on the host. Its two globals mirror libcuda/kernels.h.
+import type { GpuPlatform, KernelDeclaration } from "../../src/ptx/platform.ts";
+
+export const EXPORTED_SYMBOLS = ["simulated_place", "simulated_kernels"];
+
+const REGISTERS = ["thread", "blockSize", "block", "gridSize"].flatMap((name) =>
+  ["x", "y", "z"].map((axis) => `${name}.${axis}`),
+);
+
+const registerReaders = REGISTERS.map(
+  (register, index) => `
+define internal i32 @gpu.${register}() alwaysinline {
+  %value = load i32, i32* getelementptr (%Place, %Place* @simulated_place, i32 0, i32 0, i32 ${index})
+  ret i32 %value
+}`,
+);
+
+const prelude = `
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-pc-linux-gnu"
+
+%Place = type { [${REGISTERS.length} x i32], i8 addrspace(3)*, i32 (i32, i32)*, void ()* }
+%Kernel = type { i8*, void (i64*)*, i32, i32, i32, i32 }
+@simulated_place = protected global %Place zeroinitializer
+${registerReaders.join("")}
+define internal i8 addrspace(3)* @gpu.shared() alwaysinline {
+  %shared = load i8 addrspace(3)*, i8 addrspace(3)** getelementptr (%Place, %Place* @simulated_place, i32 0, i32 1)
+  ret i8 addrspace(3)* %shared
+}
+define internal i32 @gpu.shuffle(i32 %value, i32 %lane) alwaysinline convergent {
+  %shuffle = load i32 (i32, i32)*, i32 (i32, i32)** getelementptr (%Place, %Place* @simulated_place, i32 0, i32 2)
+  %other = call i32 %shuffle(i32 %value, i32 %lane) convergent
+  ret i32 %other
+}
+define internal void @gpu.barrier() alwaysinline convergent {
+  %barrier = load void ()*, void ()** getelementptr (%Place, %Place* @simulated_place, i32 0, i32 3)
+  call void %barrier() convergent
+  ret void
+}
+; Reads the address, since a kernel promises that it may be read.
+define internal void @gpu.prefetch(i8 addrspace(1)* %address) alwaysinline {
+  %byte = load volatile i8, i8 addrspace(1)* %address
+  ret void
+}
+`;
+
+/** The kernel, its name, and an entry that takes its words from memory. */
+function declareKernel({ name, words }: KernelDeclaration): string {
+  const argument = `[${words} x i64]`;
+  return `
+declare void @${name}(${argument}) alwaysinline convergent nounwind
+@${name}.name = private constant [${name.length + 1} x i8] c"${name}\\00"
+define internal void @${name}.entry(i64* noalias %words) nounwind {
+  %address = bitcast i64* %words to ${argument}*
+  %argument = load ${argument}, ${argument}* %address
+  call void @${name}(${argument} %argument)
+  ret void
+}`;
+}
+
+function describeKernel({ name, words, cooperative, threads, residentBlocks }: KernelDeclaration): string {
+  const text = `i8* bitcast ([${name.length + 1} x i8]* @${name}.name to i8*)`;
+  const numbers = [words, Number(cooperative), threads, residentBlocks].map((number) => `i32 ${number}`);
+  return `%Kernel { ${text}, void (i64*)* @${name}.entry, ${numbers.join(", ")} }`;
+}
+
+function declareKernels(kernels: readonly KernelDeclaration[]): string {
+  const rows = [...kernels.map(describeKernel), "%Kernel zeroinitializer"];
+  const table = `@simulated_kernels = constant [${rows.length} x %Kernel] [${rows.join(", ")}]`;
+  return [...kernels.map(declareKernel), table].join("\n");
+}
+
+export const SIMULATED: GpuPlatform = { prelude, declareKernels };

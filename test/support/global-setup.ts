@@ -1,0 +1,20 @@
+// Builds what all tests share before they start, and removes their files afterwards.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { TestProject } from "vitest/node";
+import { prepareInstallation } from "../../scripts/installation.js";
+
+declare module "vitest" {
+  interface ProvidedContext {
+    scratch: string;
+  }
+}
+
+export default async function setUp(project: TestProject): Promise<() => void> {
+  await prepareInstallation();
+  const scratch = mkdtempSync(join(tmpdir(), "scoutc-tests-"));
+  project.provide("scratch", scratch);
+  process.env.SCOUT_SIM_MODULES = join(scratch, "modules");
+  return () => rmSync(scratch, { recursive: true, force: true });
+}
