@@ -8,6 +8,7 @@ import { Box } from "./box.ts";
 import { arrayBytesOf, costOf } from "./cost.ts";
 import { INSTRUCTION_SETS, planVectors, type VectorPlan, type Width } from "./plan.ts";
 import { emitScalarBox } from "./scalar-box.ts";
+import { favoursStrips } from "./strips.ts";
 import { emitVectorBox } from "./vector-box.ts";
 import { declareVectorProcedure, VectorLibrary } from "./vector-library.ts";
 
@@ -82,6 +83,7 @@ function describeKernel(
     ]),
     unit.int64(costOf(body) + outputs.length + reductions.length),
     unit.int64(arrayBytesOf(body) * mostLanes),
+    unit.int64(favoursStrips(layout.kernel) ? 1 : 0),
   ];
   const type = llvm.StructType.get(
     unit.context,

@@ -28,6 +28,7 @@ typedef struct {
   const ScoutLaunchHeader *launch;
   ScoutCpuCode *code;
   ScoutTiling tiling;
+  bool inStrips;
   int64_t tileCount, pieces;
   ScoutSumPlan sums;
   ScoutWord *perThread;
@@ -92,13 +93,23 @@ static ScoutJob size_job(const ScoutCpu *cpu, const ScoutCpuKernel *kernel, int6
   };
 }
 
+static void run_strips(const Run *run, const ScoutCpuBox *box) {
+  for (int64_t x = box->low[0]; x < box->high[0]; x += run->tiling.size[0]) {
+    ScoutCpuBox strip = *box;
+    strip.low[0] = x;
+    strip.high[0] = x + run->tiling.size[0];
+    if (scout_clip_box(run->launch, &strip)) run->code(run->launch, &strip);
+  }
+}
+
 static void run_tiles(void *data, int64_t piece, int thread) {
   const Run *run = data;
   ScoutCpuBox box = {.totals = run->perThread + thread * run->threadWords};
   int64_t end = scout_share_start(run->tileCount, run->pieces, piece + 1);
   for (int64_t tile = scout_share_start(run->tileCount, run->pieces, piece); tile < end;) {
     tile = scout_next_box(&run->tiling, tile, end, &box);
-    if (scout_clip_box(run->launch, &box)) run->code(run->launch, &box);
+    if (run->inStrips) run_strips(run, &box);
+    else if (scout_clip_box(run->launch, &box)) run->code(run->launch, &box);
   }
 }
 
@@ -166,6 +177,7 @@ bool scout_cpu_run(ScoutCpu *cpu, const ScoutKernel *kernel, ScoutLaunchHeader *
   (void)wordCount; // threads read the arguments where they lie
   ScoutCpuVersion version = choose_version(cpu, kernel->cpu, arguments);
   Run run = {.launch = arguments, .code = version.code, .tiling = tile_by_vectors(arguments, version.lanes)};
+  run.inStrips = kernel->cpu->inStrips;
   run.tileCount = run.tiling.count[0] * run.tiling.count[1] * run.tiling.count[2];
   ScoutJob job = size_job(cpu, kernel->cpu, run.tileCount);
   job.task = run_tiles;
