@@ -107,8 +107,8 @@ function refuseMisplacedIndices(context: Context, syntax: Subscript): void {
   const { name, grid, element } = binding.field;
   if (indices.length !== grid.rank || grid.rank === 1 || element.kind === "array") return;
   const message = members
-    ? "the cell's indices come straight after the field's name"
-    : "a field takes all its indices in one pair of brackets";
+    ? `the cell's indices come straight after \`${name}\`, before its members`
+    : `the field \`${name}\` takes all its indices in one pair of brackets`;
   fail(syntax.span, message, { help: `write \`${name}[${indices.map(excerpt).join(", ")}]${members}\`` });
 }
 

@@ -11,7 +11,7 @@ import { findLibraryFunction, openLibrary } from "./library.ts";
 import type { FunctionDefinition, Program } from "./program.ts";
 import { checkRules } from "./rules/index.ts";
 import { addItem, newNamespace, resolve } from "./top-level.ts";
-import { reachableFrom } from "./callers.ts";
+import { calleesFirst, reachableFrom } from "./callers.ts";
 
 export interface CheckOptions {
   /** Whether products and sums are fused where the language says so. */
@@ -84,8 +84,9 @@ function readProgram(entry: SourceFile, options: CheckOptions): Sources {
 function checkNamespace(namespace: Namespace): { used: Instance[]; all: Instance[] } {
   for (const type of namespace.types.values()) resolve(namespace, type, type.name);
   for (const constant of namespace.constants.values()) resolve(namespace, constant, constant.name);
+  for (const entry of calleesFirst(namespace.functions)) plainVersion(entry);
   const entries = [...namespace.functions.values()];
-  const used = reachableFrom(entries.flatMap((entry) => plainVersion(entry) ?? []));
+  const used = reachableFrom(entries.flatMap((entry) => entry.plain ?? []));
   const covered = new Set(used.map((instance) => instance.entry));
   const trials = entries.filter((entry) => !covered.has(entry)).map(trialVersion);
   return { used, all: reachableFrom([...used, ...trials]) };

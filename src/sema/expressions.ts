@@ -20,13 +20,7 @@ type Binary = Extract<ast.Expression, { kind: "binary" }>;
 
 export function checkExpression(context: Context, syntax: ast.Expression): Operand {
   const operand = checkNode(context, syntax);
-  if (context.cells && holdsString(operand.value.type))
-    requireHost(
-      context,
-      syntax.span,
-      "a string",
-      "work with strings outside, and bring in a number or a `bool`",
-    );
+  if (holdsString(operand.value.type)) requireHostForString(context, syntax);
   return operand.value.span === syntax.span
     ? operand
     : { ...operand, value: { ...operand.value, span: syntax.span } };
@@ -48,6 +42,10 @@ export function checkIntegerValue(context: Context, syntax: ast.Expression, role
 /** A value for `target`, which has this type. */
 export function checkValue(context: Context, syntax: ast.Expression, type: Type, target: string): Expression {
   return convertForAssignment(context, checkExpression(context, syntax), type, target);
+}
+
+function requireHostForString(context: Context, { span }: ast.Expression): void {
+  requireHost(context, span, "a string", "work with strings outside, and bring in a number or a `bool`");
 }
 
 function checkNode(context: Context, syntax: ast.Expression): Operand {
@@ -105,6 +103,7 @@ function checkBinary(context: Context, syntax: Binary): Operand {
   if (!isComparison(operator))
     return applyArithmetic(context, operator, checkExpressions(context, [left, right]), span);
   refuseChain(syntax);
+  if (left.kind === "string" || right.kind === "string") requireHostForString(context, syntax);
   return applyComparison(context, operator, checkExpressions(context, [left, right]), span);
 }
 

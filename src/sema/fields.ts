@@ -4,7 +4,7 @@ import type * as ast from "../parser/ast.ts";
 import type { Cells, Context, FieldBinding, Operand } from "./context.ts";
 import { asInteger, whatItIs } from "./conversions.ts";
 import { fail, warn } from "./faults.ts";
-import { build, components, constantNumber, entry, number, share } from "./nodes.ts";
+import { build, components, constantNumber, number, share } from "./nodes.ts";
 import type { Expression, Field } from "./program.ts";
 import { find } from "./scopes.ts";
 import { elementsName, sameSite, SIZE_NAMES } from "./sites.ts";
@@ -129,5 +129,12 @@ function elementAtVector(field: Field, index: Operand, span: Span): Expression {
 function requireZero(index: Expression, onMissingAxis: Expression): Expression {
   if (constantNumber(onMissingAxis) === 0) return index;
   const single = build([index], { kind: "array", element: index.type, length: 1 }, index.span);
-  return entry(single, onMissingAxis, index.type, index.span);
+  return {
+    kind: "entry",
+    of: single,
+    index: onMissingAxis,
+    missingAxis: true,
+    type: index.type,
+    span: index.span,
+  };
 }

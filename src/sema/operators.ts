@@ -27,7 +27,7 @@ export function applyUnary(operator: ast.UnaryOperator, operand: Operand, span: 
   if (operator === "~") {
     if (scalar === "bool") {
       fail(span, "`~` flips the bits of an integer, and cannot be used on a `bool`", {
-        help: `for "not", write \`!${excerpt(operand.value)}\``,
+        help: `\`!\` means "not": write \`!${excerpt(operand.value)}\``,
       });
     }
     requireIntegers(operator, [operand]);

@@ -94,7 +94,13 @@ export type ExpressionNode =
     }
   /** Of a struct or a vector. */
   | { readonly kind: "member"; readonly of: Expression; readonly index: number }
-  | { readonly kind: "entry"; readonly of: Expression; readonly index: Expression }
+  /** With `missingAxis`, the array has one entry and only checks that a vector index is 0 on an axis that the grid lacks. */
+  | {
+      readonly kind: "entry";
+      readonly of: Expression;
+      readonly index: Expression;
+      readonly missingAxis?: true;
+    }
   /** A vector, array or struct from all its parts. */
   | { readonly kind: "build"; readonly parts: readonly Expression[] }
   /** A vector from one scalar of its component type. */
@@ -129,7 +135,12 @@ export type ExpressionNode =
       readonly otherwise: Expression;
     }
   /** Computes `value` once for a `body` that needs it several times, as `dot` and `lerp` do. */
-  | { readonly kind: "let"; readonly variable: Variable; readonly value: Expression; readonly body: Expression }
+  | {
+      readonly kind: "let";
+      readonly variable: Variable;
+      readonly value: Expression;
+      readonly body: Expression;
+    }
   /** In the value of an `assign`: what the target holds, as in `x += 1`. */
   | { readonly kind: "current" }
   /** One argument per parameter. That of an `out` parameter is assignable. */
@@ -155,7 +166,12 @@ export type Argument = Expression | Field;
 /** One axis of a part, in `int`s or `long`s. A bound that is left out is the grid's. */
 export type AxisPart =
   | { readonly kind: "index"; readonly index: Expression }
-  | { readonly kind: "range"; readonly low?: Expression; readonly high?: Expression; readonly step?: Expression };
+  | {
+      readonly kind: "range";
+      readonly low?: Expression;
+      readonly high?: Expression;
+      readonly step?: Expression;
+    };
 
 export type Statement = StatementNode & { readonly span: Span };
 

@@ -63,7 +63,10 @@ function checkHiding(context: Context, name: ast.Name, meaning: Meaning): void {
   const notes = declaredHere(name.text, hidden.span);
   if (hidden.kind === "field") {
     report(context, name.span, `\`${name.text}\` hides a field inside ${describeCells(cells)}`, {
-      help: `give it another name; to set the field's own element, write \`${name.text} = …;\` with no type`,
+      help:
+        meaning.kind === "variable" && cells.kind !== "renderall"
+          ? `give it another name; to set the field's own element, write \`${name.text} = …;\` with no type`
+          : "give one of them another name",
       notes,
     });
   } else if (meaning.kind === "index" && (hidden.kind === "variable" || hidden.kind === "constant")) {

@@ -6,7 +6,7 @@ import type { Context } from "../context.ts";
 import { checkValue } from "../expressions.ts";
 import { checkEach, fail } from "../faults.ts";
 import type { Expression, Field, Statement } from "../program.ts";
-import { fieldNamed, requireField, requireWritable } from "../scopes.ts";
+import { fieldNamed, find, requireField, requireWritable } from "../scopes.ts";
 import { elementsName, fieldTypeName, sameSite } from "../sites.ts";
 import { sameType, STRING, typeName } from "../types.ts";
 import { statementFunction, type BuiltIn } from "./built-in.ts";
@@ -47,6 +47,16 @@ function checkFields(
 }
 
 function checkSwap(context: Context, call: Call): Statement {
+  if (
+    call.arguments.every(
+      (syntax) =>
+        syntax.kind === "subscript" ||
+        (syntax.kind === "name" && find(context, syntax.name)?.kind === "variable"),
+    )
+  )
+    fail(call.span, "`swap` exchanges whole fields, not single values", {
+      help: "keep one of them in a third variable",
+    });
   const [first, second] = checkFields(context, call, call.arguments, true);
   if (!sameType(first.element, second.element) || !sameSite(first.site, second.site)) {
     const types = [first, second].map((field) => `\`${field.name}\` is \`${fieldTypeName(field)}\``);

@@ -8,6 +8,7 @@ import { walkCellCode } from "./cell-walk.ts";
 import { type Effects, firstOfEach, summarise } from "./effects.ts";
 import { findObstacles, type Obstacles, refuseCall } from "./host-work.ts";
 import { bounds, type Node, type NodeOf } from "./nodes.ts";
+import { notesInside } from "./place.ts";
 import { checkUpdates } from "./updates.ts";
 
 type OverCells = NodeOf<"forall" | "render" | "reduction">;
@@ -52,6 +53,7 @@ function checkCells(
     }),
     ...diagnostics,
     ...checkUpdates(effects),
+    ...(node.kind === "render" ? writesThroughCalls(effects) : []),
     ...(coversGrid ? checkBorders(effects.unguardedReads, node.domain) : []),
   ];
 }
@@ -61,4 +63,16 @@ function describe({ kind, span }: OverCells): string {
   if (kind === "render") return "a `renderall`";
   const isWritten = kind === "forall" && /^forall\b/.test(span.file.text.slice(span.start, span.start + 7));
   return isWritten ? "a `forall`" : "a whole-field expression";
+}
+
+function writesThroughCalls({ ownWrites, updates }: Effects): Diagnostic[] {
+  return [...ownWrites.map(({ field, place }) => ({ root: field, place })), ...updates]
+    .filter(({ root, place }) => root.kind === "field" && place.inside)
+    .map(({ root, place }) => ({
+      severity: "error",
+      span: place.span,
+      message: `a \`renderall\` writes no field, but this call writes to \`${root.name}\``,
+      notes: notesInside(place, "writes to it"),
+      help: "make the call in a `forall` before the `renderall`",
+    }));
 }
