@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { emitCpu } from "../cpu/emit.ts";
 import { emitHost } from "../host/emit.ts";
 import type { Module } from "../ir/ir.ts";
-import { layOut } from "../llvm/abi.ts";
+import { layOut, type ProgramLayout } from "../llvm/abi.ts";
 import { emitGpu } from "../ptx/emit.ts";
+import { gpuSchedules, type StreamSchedule } from "../ptx/stream/schedules.ts";
 import type { Installation } from "./installation.ts";
 import type { CompileOptions, TextForm } from "./options.ts";
 import { disassemblePtx } from "./sass.ts";
@@ -12,7 +13,7 @@ import { type CommandWords, inBackground, withWorkshop, type Workshop } from "./
 
 interface Build {
   readonly module: Module;
-  readonly layout: ReturnType<typeof layOut>;
+  readonly layout: ProgramLayout<StreamSchedule>;
   readonly options: CompileOptions;
   readonly installation: Installation;
   readonly workshop: Workshop;
@@ -40,7 +41,7 @@ export function generate(
   installation: Installation,
 ): Promise<Uint8Array | string> {
   return withWorkshop<Uint8Array | string>(async (workshop) => {
-    const build = { module, layout: layOut(module), options, installation, workshop };
+    const build = { module, layout: layOut(module, { gpu: gpuSchedules }), options, installation, workshop };
     switch (goal) {
       case "executable":
         return linkExecutable(build);

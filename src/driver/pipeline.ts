@@ -33,7 +33,8 @@ export async function compile(
   if (goal === "ast") return showTree(entry);
 
   const { module, diagnostics } = analyse(entry, options, installation, sources);
-  if (!module || goal === "check") return { diagnostics };
+  if (goal === "check" || hasErrors(diagnostics)) return { diagnostics };
+  if (!module) return { diagnostics: [...diagnostics, missingMain(entry)] };
 
   const stages = new Map([[LOWERING, module]]);
   const optimised = optimise(module, {
@@ -46,6 +47,16 @@ export async function compile(
   // Loading LLVM takes longer than checking a program does.
   const { generate } = await import("./back-end.ts");
   return { diagnostics, product: await generate(optimised, goal, options, installation) };
+}
+
+/** A file without `main` passes `--check`, since others may import it. */
+function missingMain(file: SourceFile): Diagnostic {
+  return {
+    severity: "error",
+    span: { file, start: 0, end: 0 },
+    message: "this file has no `main` function",
+    help: "add `void main() { … }`, or import this file from a program that has one",
+  };
 }
 
 function checkPassName(name: string, level: Level): void {
@@ -62,11 +73,12 @@ function showTree(entry: SourceFile): Compilation {
   return { diagnostics, product: hasErrors(diagnostics) ? undefined : printTree(tree) };
 }
 
-function analyse(
+/** From source to Scout IR, before any pass. */
+export function analyse(
   entry: SourceFile,
   { fp, defines }: CompileOptions,
   { root }: Installation,
-  sources: Sources,
+  sources: Sources = openSources(),
 ): { module?: Module; diagnostics: readonly Diagnostic[] } {
   const library = readLibrary(root);
   const checked = check(entry, { fuse: fp !== "strict", defines, library, readImport: sources.readImport });

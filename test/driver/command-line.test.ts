@@ -151,7 +151,7 @@ describe("status 2", () => {
   test.for([
     [[], "missing required argument 'source'"],
     [["p.scout", "q.scout"], "too many arguments"],
-    [["p.scout", "--emitt=ir"], "Did you mean --emit?"],
+    [["p.scout", "--emitt", "ir"], "Did you mean --emit?"],
     [["p.scout", "-O3"], "Allowed choices are 0, 1, 2"],
     [["p.scout", "--emit=exe"], "Allowed choices are ast, ir"],
     [["p.scout", "-D", "N"], "NAME=VALUE"],
