@@ -67,12 +67,22 @@ function polynomialsOf(type: FloatingType): Polynomial[] {
   const angleSquared = single ? 0.637 : 0.617;
 
   return [
-    entry("exp", "exp(v) = 1 + v + v² P(v)", [-0.3467, 0.3467], (v) => completing(R.exp(v), ONE + v, multiply(v, v))),
+    entry("exp", "exp(v) = 1 + v + v² P(v)", [-0.3467, 0.3467], (v) =>
+      completing(R.exp(v), ONE + v, multiply(v, v)),
+    ),
     entry("exp2", "exp2(v) = 1 + v P(v)", [-0.5, 0.5], (v) => completing(R.exp(multiply(v, R.LN2)), ONE, v)),
     single
-      ? entry("log", "log(1 + v) = v + v² P(v)", [-0.293, 0.4143], (v) => completing(R.log(ONE + v), v, multiply(v, v)))
+      ? entry("log", "log(1 + v) = v + v² P(v)", [-0.293, 0.4143], (v) =>
+          completing(R.log(ONE + v), v, multiply(v, v)),
+        )
       : entry("log", "2 atanh(s) = 2s + s³ P(s²)", [0, 0.02944], logOfRatio),
-    entry("precise_log", "2 atanh(s) = 2s + s³ (2/3 + s² P(s²))", [0, 0.02944], preciseLogOfRatio, single ? 0.004 : 0.0005),
+    entry(
+      "precise_log",
+      "2 atanh(s) = 2s + s³ (2/3 + s² P(s²))",
+      [0, 0.02944],
+      preciseLogOfRatio,
+      single ? 0.004 : 0.0005,
+    ),
     oddEntry("sin", R.sin, angleSquared),
     entry("cos", "cos(x) = 1 + x² P(x²)", [0, angleSquared], (v) => completing(R.cos(R.sqrt(v)), ONE, v)),
     oddEntry("asin", R.asin, 0.25),

@@ -1,5 +1,6 @@
-// Reads what `bits.scout --dump` prints, and compares each result with the C library's in a wider type. For each
-// function and type it prints: name, type, points, the worst error in ulp, and the arguments that gave it.
+// Reads what `bits.scout --dump` prints, and compares each result with the C library's in a wider type. For
+// each function and type it prints: name, type, points, the worst error in ulp, and the arguments that gave
+// it.
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
@@ -78,7 +79,8 @@ static double ulps(const Run *run, double actual, wide exact) {
 
 static double read_number(const char **text) {
   uint64_t bits = 0;
-  for (; **text > ' '; ++*text) bits = bits << 4 | (uint64_t)(**text <= '9' ? **text - '0' : **text - 'a' + 10);
+  for (; **text > ' '; ++*text)
+    bits = bits << 4 | (uint64_t)(**text <= '9' ? **text - '0' : **text - 'a' + 10);
   if (**text == ' ') ++*text;
   double value;
   memcpy(&value, &bits, sizeof value);
