@@ -39,17 +39,24 @@ static void run(Call *call, char *stack, size_t bytes) {
   swapcontext(&caller, &callee);
 }
 
+// Makes do with less room for recursion where address space is limited. Null without memory.
+static char *map_stack(size_t frameBytes, size_t *bytes) {
+  for (size_t recursion = RECURSION_BYTES; recursion >= GUARD_BYTES; recursion /= 4) {
+    *bytes = (frameBytes + recursion + RESERVE_BYTES) / GUARD_BYTES * GUARD_BYTES;
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
+    char *stack = mmap(NULL, *bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
+    if (stack != MAP_FAILED) return stack;
+  }
+  return NULL;
+}
+
 ScoutStatus scout_run_on_stack(ScoutContext *context, ScoutEntry *entry, const ScoutWord *arguments,
                                ScoutWord *result) {
-  size_t frames = (size_t)context->program->frameBytes;
-  size_t bytes = (frames + RECURSION_BYTES + RESERVE_BYTES) / GUARD_BYTES * GUARD_BYTES;
-  int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
-  char *stack = frames < context->pools[SCOUT_HOST].limitBytes
-                    ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, -1, 0)
-                    : MAP_FAILED;
-  if (stack == MAP_FAILED)
+  size_t frames = (size_t)context->program->frameBytes, bytes;
+  char *stack = frames < context->pools[SCOUT_HOST].limitBytes ? map_stack(frames, &bytes) : NULL;
+  if (!stack)
     return scout_fail(context, NULL, "out of memory: the program's variables need %.3g GB",
-                      (double)bytes / 1e9);
+                      (double)(frames + RESERVE_BYTES) / 1e9);
   mprotect(stack, GUARD_BYTES, PROT_NONE);
   context->stackLimit = (uintptr_t)stack + RESERVE_BYTES;
   context->stackTop = stack + bytes;

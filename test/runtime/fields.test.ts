@@ -63,7 +63,7 @@ describe.each(DEVICES)("on the %s", (device) => {
     });
 
     test("reports a kernel's failure before a later one of the host", async () => {
-      expect((await run("silent")).stderr).toMatch(errorAt("u = 1 / (i", ".*, in cell \\(299, 199\\)\n$"));
+      expect((await run("silent")).stderr).toMatch(errorAt("float(1 / (i", ".*, in cell \\(299, 199\\)\n$"));
     });
   });
 

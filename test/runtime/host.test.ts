@@ -22,8 +22,8 @@ describe.each([0, 2] as const)("host code at -O%i", async (level) => {
     expect(await output("keep", "12")).toBe("0123456789101112\n");
   });
 
-  test("makes 600 MB of strings in 500 MB of address space", async () => {
-    expect(await inShell('ulimit -v 500000; "$0" churn 600000')).toMatchObject({
+  test("makes 300 MB of strings in 200 MB of address space", async () => {
+    expect(await inShell('ulimit -v 200000; "$0" churn 300000')).toMatchObject({
       status: 0,
       stdout: "1 1\n",
     });
