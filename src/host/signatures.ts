@@ -4,7 +4,7 @@
  */
 import type { LocalArray, Procedure, Statement } from "../ir/ir.ts";
 import { forEachStatement, someStatement } from "../ir/walk.ts";
-import { REGISTER_TYPES, storedType } from "../llvm/arithmetic.ts";
+import { llvmTypeName, storedType } from "../llvm/arithmetic.ts";
 import { BYTES } from "../numeric/scalar.ts";
 import { STATUS, WORDS } from "./runtime.ts";
 
@@ -62,8 +62,8 @@ export function signatureOf(procedure: Procedure, index: number): Signature {
 function parameterType(parameter: Procedure["parameters"][number]): string {
   if (parameter.kind === "plane") return WORDS;
   return parameter.kind === "array"
-    ? `${REGISTER_TYPES[storedType(parameter.type)]}*`
-    : REGISTER_TYPES[parameter.type];
+    ? `${llvmTypeName(storedType(parameter.type), 1)}*`
+    : llvmTypeName(parameter.type, 1);
 }
 
 /**

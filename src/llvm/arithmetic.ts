@@ -13,7 +13,7 @@ import {
 } from "../numeric/scalar.ts";
 import { llvm, type Type, type Unit, type Value } from "./unit.ts";
 
-export const REGISTER_TYPES: Readonly<Record<ValueType, string>> = {
+const REGISTER_TYPES: Readonly<Record<ValueType, string>> = {
   bool: "i1",
   byte: "i8",
   int: "i32",
