@@ -9,15 +9,15 @@ import { llvm, type Unit, type Value } from "../llvm/unit.ts";
 import { BYTES } from "../numeric/scalar.ts";
 
 /** A string stands for its address. */
-type Field = number | string | Value;
+export type Field = number | string | Value;
 
 /** In the order of ScoutType. */
 const TYPES: readonly ValueType[] = ["bool", "byte", "int", "unsigned", "long", "float", "double", "string"];
 
 /** In the order of ScoutReduction. */
-const REDUCTIONS: readonly Reduction["operator"][] = ["sum", "add", "or", "max"];
+export const REDUCTIONS: readonly Reduction["operator"][] = ["sum", "add", "or", "max"];
 
-function bitsOf(flags: readonly boolean[]): number {
+export function bitsOf(flags: readonly boolean[]): number {
   return flags.reduce((bits, flag, n) => bits | (Number(flag) << n), 0);
 }
 
@@ -27,7 +27,7 @@ function toWord(unit: Unit, field: Field): llvm.Constant {
   return unit.builder.CreatePtrToInt(value, unit.i64) as llvm.Constant;
 }
 
-function record(unit: Unit, name: string, fields: readonly Field[]): Value {
+export function record(unit: Unit, name: string, fields: readonly Field[]): Value {
   const words = fields.map((field) => toWord(unit, field));
   return unit.global(name, llvm.ConstantArray.get(llvm.ArrayType.get(unit.i64, words.length), words));
 }
@@ -100,6 +100,7 @@ function optionFields(unit: Unit, option: Option): Field[] {
 
 export interface ProgramParts {
   readonly kernels: readonly Value[];
+  readonly sweeps: readonly Value[];
   readonly frameBytes: number;
   readonly entry: Value;
 }
@@ -117,6 +118,8 @@ export function describeProgram(
     external(unit, "scout_ptx"),
     parts.kernels.length,
     record(unit, "kernels", parts.kernels),
+    parts.sweeps.length,
+    record(unit, "sweeps", parts.sweeps),
     record(unit, "sites", [...layout.sites.keys()].flatMap(siteFields)),
     record(unit, "siteRanks", siteRanks(layout)),
     parts.frameBytes,

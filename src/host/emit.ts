@@ -9,6 +9,7 @@ import type { HostProgram } from "./frame.ts";
 import { emitProcedure } from "./procedure.ts";
 import { loadWord, STATUS, WORDS } from "./runtime.ts";
 import { preludeLine, signatureOf } from "./signatures.ts";
+import { describeSweep } from "./sweep-descriptors.ts";
 
 /** A ScoutEntry, which calls the program's `main`. */
 function emitEntry({ unit, signatures }: HostProgram, main: Module["main"]): Value {
@@ -32,12 +33,14 @@ function emitMain(unit: Unit, program: Value): void {
 export function emitHost(module: Module, layout: ProgramLayout): string {
   const signatures = module.procedures.map(signatureOf);
   const unit = new Unit([X86_64_PRELUDE, ...signatures.map(preludeLine)].join("\n"));
+  const kernels = new Map([...layout.kernels].map(([kernel, own]) => [kernel, describeKernel(unit, own)]));
   const program: HostProgram = {
     unit,
     library: new Library(unit, module),
     layout,
     signatures: new Map(signatures.map((signature) => [signature.procedure.name, signature])),
-    kernels: new Map([...layout.kernels].map(([kernel, own]) => [kernel, describeKernel(unit, own)])),
+    kernels,
+    sweeps: new Map(layout.sweeps.map((own) => [own.sweep, describeSweep({ unit, layout, kernels }, own)])),
   };
   for (const { symbol, procedure } of signatures) {
     const target = unit.function(symbol);
@@ -46,6 +49,7 @@ export function emitHost(module: Module, layout: ProgramLayout): string {
   }
   const parts = {
     kernels: [...program.kernels.values()],
+    sweeps: [...program.sweeps.values()],
     frameBytes: signatures.reduce((bytes, { frameBytes }) => bytes + frameBytes, 0),
     entry: emitEntry(program, module.main),
   };

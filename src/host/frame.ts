@@ -1,4 +1,5 @@
 import type { Kernel } from "../ir/ir.ts";
+import type { Sweep } from "../ir/sweep/sweep.ts";
 import type { ProgramLayout } from "../llvm/abi.ts";
 import type { Body } from "../llvm/body.ts";
 import type { Library } from "../llvm/library.ts";
@@ -16,6 +17,8 @@ export interface HostProgram {
   readonly signatures: ReadonlyMap<string, Signature>;
   /** Each kernel's ScoutKernel. */
   readonly kernels: ReadonlyMap<Kernel, Value>;
+  /** Each sweep's ScoutSweep. */
+  readonly sweeps: ReadonlyMap<Sweep, Value>;
 }
 
 /** The host function being emitted. */

@@ -7,7 +7,7 @@ import { AXES, cellsOf } from "./planes.ts";
 import { loadWord, wordAddress, wordOf } from "./runtime.ts";
 
 /** The words of a ScoutRegion. */
-export function regionOf({ unit, body }: Frame, { kernel, part }: Launch): Value[] {
+function regionOf({ unit, body }: Frame, { kernel, part }: Launch): Value[] {
   const cells = cellsOf(body, kernel.grid);
   const ranges = AXES.map((axis) => {
     const range = part.at(axis);
@@ -18,7 +18,7 @@ export function regionOf({ unit, body }: Frame, { kernel, part }: Launch): Value
   return [...cells, ...[0, 1, 2].flatMap((bound) => ranges.map((range) => range[bound]))];
 }
 
-function setResult({ body }: Frame, result: Variable, word: Value): void {
+export function setResult({ body }: Frame, result: Variable, word: Value): void {
   const { arithmetic } = body;
   // The maximum of no terms comes as the lowest `long`, whatever their type.
   const inRange =

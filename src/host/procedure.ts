@@ -8,6 +8,7 @@ import type { Frame, HostProgram } from "./frame.ts";
 import { emitLaunch } from "./launch.ts";
 import { Planes, type Element } from "./planes.ts";
 import { loadWord, OK, Runtime, storeWords, wordOf } from "./runtime.ts";
+import { emitForecast, emitStep } from "./step.ts";
 
 /** Calls a function of the runtime whose last parameter is where it puts its result. */
 function setFromRuntime(
@@ -41,6 +42,12 @@ function emitHostStatement(frame: Frame, statement: HostStatement): void {
       return runtime.call("plane_to_array", planes.handle(statement.plane), body.array(statement.array));
     case "launch":
       return emitLaunch(frame, statement);
+    case "step":
+      return emitStep(frame, statement);
+    case "room":
+      return setFromRuntime(frame, statement.target, "room", [frame.sweeps.get(statement.sweep)!]);
+    case "forecast":
+      return emitForecast(frame, statement);
     case "call":
       return emitCall(frame, statement);
     case "format":

@@ -10,6 +10,7 @@ import type {
   ScalarType,
   UnaryOperator,
 } from "../numeric/scalar.ts";
+import type { Sweep, SweepStatement } from "./sweep/sweep.ts";
 
 /** Strings exist on the host only. */
 export type ValueType = ScalarType | "string";
@@ -201,6 +202,7 @@ export type HostStatement =
       readonly span: Span;
     }
   | Launch
+  | SweepStatement
   /** Planes and arrays go by reference. */
   | {
       readonly kind: "call";
@@ -272,7 +274,16 @@ export interface Option {
   readonly default?: Scalar | string;
 }
 
+/** Why the forall at a span did not join the stages before it, or why a sweep's steps are not blocked. */
+export interface Remark {
+  readonly about: Span | Sweep;
+  readonly reason: string;
+  readonly advice?: string;
+}
+
 export interface Module {
+  /** For `--explain`. */
+  readonly remarks?: readonly Remark[];
   /** Host code, by unique names. */
   readonly procedures: readonly Procedure[];
   /** What `apply` names: only variables, constant tables and control flow, with no recursion. */

@@ -1,4 +1,4 @@
-import type { Kernel, Neighbour, Plane } from "./ir.ts";
+import type { Kernel, Neighbour, Plane, Statement } from "./ir.ts";
 import { forEachExpression, forEachStatement } from "./walk.ts";
 
 /** How a kernel uses one plane. */
@@ -41,4 +41,26 @@ export function planeUsesOf(kernel: Kernel): readonly PlaneUse[] {
   for (const [plane, layers] of storedLayers)
     Object.assign(use(plane), { writes: true, overwrites: layers === plane.layers });
   return [...uses.values()];
+}
+
+/** By the statement itself, or by its kernels. */
+export function planesUsedBy(statement: Statement): readonly Plane[] {
+  switch (statement.kind) {
+    case "load":
+      return statement.from.kind === "entry" ? [] : [statement.from.plane];
+    case "store":
+      return statement.to.kind === "entry" ? [] : [statement.to.plane];
+    case "share":
+      return [statement.to, statement.from];
+    case "swap":
+      return [statement.first, statement.second];
+    case "launch":
+      return planeUsesOf(statement.kernel).map(({ plane }) => plane);
+    case "step":
+      return [...new Set(statement.sweep.stages.flatMap((stage) => planesUsedBy(stage.kind === "launch" ? { ...stage, results: [] } : stage)))];
+    case "call":
+      return statement.arguments.filter((argument) => argument.kind === "plane");
+    default:
+      return "plane" in statement && statement.kind !== "create" ? [statement.plane] : [];
+  }
 }

@@ -26,7 +26,8 @@ export function printModule({ procedures, library }: Module): string {
 
 function printProcedure(keyword: string, { name, parameters, results, body }: Procedure): string {
   const printer = new Printer();
-  const declared = (items: Procedure["parameters"]): string => items.map((item) => printer.declare(item)).join(", ");
+  const declared = (items: Procedure["parameters"]): string =>
+    items.map((item) => printer.declare(item)).join(", ");
   const heading = `${keyword} ${name}(${declared(parameters)})`;
   printer.nested(results.length > 0 ? `${heading} -> ${declared(results)}` : heading, body);
   return printer.text();
@@ -93,7 +94,9 @@ class Printer {
   }
 
   /** Variables are `%x`, planes `@x` and arrays `$x`; a number tells namesakes apart. */
-  private name(item: Variable | Plane | LocalArray | { readonly kind?: undefined; readonly name: string }): string {
+  private name(
+    item: Variable | Plane | LocalArray | { readonly kind?: undefined; readonly name: string },
+  ): string {
     const known = this.names.get(item);
     if (known) return known;
     const base = (item.kind ? { variable: "%", plane: "@", array: "$" }[item.kind] : "") + item.name;
@@ -196,6 +199,19 @@ class Printer {
     });
   }
 
+  private step({ sweep, results }: Extract<Statement, { kind: "step" }>): void {
+    const parameters = sweep.parameters.map(
+      ({ variable, varies }) => this.name(variable) + (varies ? " varying" : ""),
+    );
+    const live = [...sweep.live].map((plane) => this.name(plane));
+    const stages = sweep.stages.map((stage) => (stage.kind === "launch" ? { ...stage, results: [] } : stage));
+    const kind = sweep.repeats ? "repeating sweep" : "sweep";
+    this.nested(
+      `${this.results(results)}step of ${kind} (${parameters.join(", ")}) keeping (${live.join(", ")})`,
+      stages,
+    );
+  }
+
   private statement(statement: Statement): void {
     switch (statement.kind) {
       case "set":
@@ -217,7 +233,9 @@ class Printer {
       case "break":
         return this.line(`break ${this.name(statement.label)}`);
       case "check":
-        return this.line(`check ${this.expression(statement.condition)} else ${this.message(statement.message)}`);
+        return this.line(
+          `check ${this.expression(statement.condition)} else ${this.message(statement.message)}`,
+        );
       case "print":
         return this.line(`print ${this.message(statement.message)}`);
       case "create":
@@ -237,6 +255,14 @@ class Printer {
         return this.line(`copy ${this.name(statement.array)} = ${this.name(statement.plane)}`);
       case "launch":
         return this.launch(statement);
+      case "step":
+        return this.step(statement);
+      case "room":
+        return this.line(
+          `${this.declare(statement.target)} = room in the sweep at ${lineOf(statement.sweep.span)}`,
+        );
+      case "forecast":
+        return this.line(`forecast (${this.list(statement.arguments)})`);
       case "call": {
         const given = statement.arguments.map((item) =>
           item.kind === "plane" || item.kind === "array" ? this.name(item) : this.expression(item),

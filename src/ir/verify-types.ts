@@ -2,6 +2,7 @@
 import { BYTES, isFloating } from "../numeric/scalar.ts";
 import { MAX_NEIGHBOUR_OFFSET } from "./ir.ts";
 import type { Address, Expression, Kernel, Launch, Message, Module, Plane, Statement } from "./ir.ts";
+import { reductionsOf } from "./sweep/sweep.ts";
 import { expressionsOf, forEachSubexpression, operandsOf } from "./walk.ts";
 
 const MAX_FAILURE_VALUES = 12;
@@ -16,7 +17,9 @@ export function typeProblems(statement: Statement, module: Module, kernel?: Kern
     forEachSubexpression(expression, (part) => {
       if (isSoundExpression(part, module, kernel) && !(kernel && part.type === "string")) return;
       const operands = operandsOf(part).map(({ type }) => type);
-      problems.push(`a malformed or misplaced ${part.type} ${part.kind}(${operands.join(", ")}) in a ${statement.kind}`);
+      problems.push(
+        `a malformed or misplaced ${part.type} ${part.kind}(${operands.join(", ")}) in a ${statement.kind}`,
+      );
     });
   }
   return problems;
@@ -57,10 +60,14 @@ function isSoundExpression(expression: Expression, module: Module, kernel?: Kern
     case "convert":
       return expression.operand.type !== "string";
     case "bitcast":
-      return expression.operand.type !== "string" && BYTES[expression.operand.type] === BYTES[expression.type];
+      return (
+        expression.operand.type !== "string" && BYTES[expression.operand.type] === BYTES[expression.type]
+      );
     case "apply": {
       const callee = module.library.find(({ name }) => name === expression.callee);
-      return !!callee && haveSameTypes(callee.parameters, operands) && haveSameTypes(callee.results, [expression]);
+      return (
+        !!callee && haveSameTypes(callee.parameters, operands) && haveSameTypes(callee.results, [expression])
+      );
     }
     case "position":
     case "outside":
@@ -99,9 +106,15 @@ function isSoundLaunch({ kernel, part, results }: Launch): boolean {
   return (
     part.length === kernel.stagger.length &&
     part.every((range) => !range || allAre("int", [range.low, range.high, range.step])) &&
-    outputs.every(({ plane, layer, value }) => isOnSite(plane, kernel) && layer < plane.layers && value.type === plane.type) &&
+    outputs.every(
+      ({ plane, layer, value }) =>
+        isOnSite(plane, kernel) && layer < plane.layers && value.type === plane.type,
+    ) &&
     reductions.every(({ operator, term }) => TERM_TYPES[operator].includes(term.type)) &&
-    haveSameTypes(results, reductions.map(({ term }) => term))
+    haveSameTypes(
+      results,
+      reductions.map(({ term }) => term),
+    )
   );
 }
 
@@ -118,7 +131,8 @@ function isSoundStatement(statement: Statement, module: Module, kernel?: Kernel)
       return isSoundAddress(statement.from, statement.target, kernel);
     case "store": {
       const { to, value, atomic } = statement;
-      const isAtomic = ["int", "unsigned", "long"].includes(value.type) || (value.type === "double" && atomic === "+");
+      const isAtomic =
+        ["int", "unsigned", "long"].includes(value.type) || (value.type === "double" && atomic === "+");
       if (atomic && !(kernel && to.kind === "element" && isAtomic)) return false;
       return isSoundAddress(to, value, kernel) && !(to.kind === "entry" && to.array.table);
     }
@@ -144,6 +158,16 @@ function isSoundStatement(statement: Statement, module: Module, kernel?: Kernel)
       const callee = module.procedures.find(({ name }) => name === statement.callee);
       if (!callee || !haveSameTypes(callee.parameters, statement.arguments)) return false;
       return haveSameTypes(callee.results, statement.results);
+    }
+    case "step":
+    case "forecast": {
+      const { parameters, stages } = statement.sweep;
+      const terms = reductionsOf(stages).map(({ term }) => term);
+      if (statement.kind === "step" && !haveSameTypes(terms, statement.results)) return false;
+      return haveSameTypes(
+        parameters.map(({ variable }) => variable),
+        statement.arguments,
+      );
     }
     case "clock":
       return statement.target.type === "double";

@@ -1,6 +1,7 @@
 /** Checks what ir.ts promises: that things stand where they may, and exist when they are used. */
 import type { Kernel, Label, Launch, Module, Plane, Procedure, Statement, Variable } from "./ir.ts";
-import { planeUsesOf } from "./plane-uses.ts";
+import { planesUsedBy, planeUsesOf } from "./plane-uses.ts";
+import type { Sweep } from "./sweep/sweep.ts";
 import { typeProblems } from "./verify-types.ts";
 import { countSets, expressionsOf, forEachStatement, forEachSubexpression, variablesSetBy } from "./walk.ts";
 
@@ -30,30 +31,12 @@ export function verifyModule(module: Module): string[] {
   verifyAll(module.procedures, "host");
   verifyAll(module.library, "library");
   const main = module.procedures.find(({ name }) => name === module.main.procedure);
-  const types = (items: readonly { readonly type: string }[] = []): string => items.map(({ type }) => type).join();
+  const types = (items: readonly { readonly type: string }[] = []): string =>
+    items.map(({ type }) => type).join();
   if (types(main?.results) !== "int" || types(main?.parameters) !== types(module.main.options)) {
     problems.add("main does not take its options and give an int");
   }
   return [...problems];
-}
-
-function planesOf(statement: Statement): readonly Plane[] {
-  switch (statement.kind) {
-    case "load":
-      return statement.from.kind === "entry" ? [] : [statement.from.plane];
-    case "store":
-      return statement.to.kind === "entry" ? [] : [statement.to.plane];
-    case "share":
-      return [statement.to, statement.from];
-    case "swap":
-      return [statement.first, statement.second];
-    case "launch":
-      return planeUsesOf(statement.kernel).map(({ plane }) => plane);
-    case "call":
-      return statement.arguments.filter((argument) => argument.kind === "plane");
-    default:
-      return "plane" in statement && statement.kind !== "create" ? [statement.plane] : [];
-  }
 }
 
 /** What one path has done since some point. There is none where no path leads. */
@@ -121,7 +104,8 @@ class Verifier {
   private join(paths: readonly Path[]): boolean {
     if (paths.length === 0) return false;
     const others = paths.slice(1).map((path) => new Set(path.assigned));
-    for (const variable of paths[0].assigned) if (others.every((set) => set.has(variable))) this.assign(variable);
+    for (const variable of paths[0].assigned)
+      if (others.every((set) => set.has(variable))) this.assign(variable);
     this.live = paths[0].live;
     for (const path of paths) this.expectLive(path.live, "a join");
     return true;
@@ -135,10 +119,11 @@ class Verifier {
     for (const expression of expressionsOf(statement)) {
       forEachSubexpression(expression, (part) => part.kind === "variable" && this.use(part));
     }
-    for (const plane of planesOf(statement)) {
+    for (const plane of planesUsedBy(statement)) {
       if (!this.live.has(plane)) this.report(`@${plane.name} is used where it does not exist`);
     }
     if (statement.kind === "launch") this.launch(statement);
+    if (statement.kind === "step") this.stages(statement.sweep);
     for (const variable of variablesSetBy(statement)) this.assign(variable);
     return this.control(statement);
   }
@@ -173,6 +158,13 @@ class Verifier {
       }
       default:
         return true;
+    }
+  }
+
+  private stages({ stages }: Sweep): void {
+    for (const stage of stages) {
+      if (stage.kind !== "launch") this.statement(stage);
+      else this.statement({ ...stage, results: stage.kernel.reductions.map(({ term }) => ({ ...term })) });
     }
   }
 

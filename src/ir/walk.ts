@@ -107,6 +107,9 @@ export function mapExpressions(statement: Statement, rewrite: Rewrite): Statemen
           argument.kind === "plane" || argument.kind === "array" ? argument : rewrite(argument),
         ),
       };
+    case "step":
+    case "forecast":
+      return { ...statement, arguments: statement.arguments.map((argument) => rewrite(argument)) };
     case "exit":
       return { ...statement, code: rewrite(statement.code) };
     default:
@@ -182,9 +185,11 @@ export function variablesSetBy(statement: Statement): readonly Variable[] {
     case "load":
     case "format":
     case "clock":
+    case "room":
       return [statement.target];
     case "launch":
     case "call":
+    case "step":
       return statement.results;
     default:
       return [];

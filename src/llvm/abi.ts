@@ -2,7 +2,9 @@
 import type { Kernel, Launch, Module, Plane, Statement, Variable } from "../ir/ir.ts";
 import { isStrided } from "../ir/parts.ts";
 import { planeUsesOf, type PlaneUse } from "../ir/plane-uses.ts";
+import type { RunStage, Stage, Sweep } from "../ir/sweep/sweep.ts";
 import { capturesOf, forEachStatement, someStatement } from "../ir/walk.ts";
+import type { GpuSchedule } from "./sweep-abi.ts";
 
 /** Word offsets in a ScoutLaunchHeader. */
 export const HEADER = {
@@ -54,14 +56,27 @@ export interface KernelLayout {
   readonly prints: boolean;
 }
 
-export interface ProgramLayout {
+export interface SweepLayout<Gpu extends GpuSchedule = GpuSchedule> {
+  readonly sweep: Sweep;
+  readonly index: number;
+  readonly gpu: readonly Gpu[];
+}
+
+/** Each target's ways to run a sweep. */
+export interface Schedulers<Gpu extends GpuSchedule> {
+  gpu(sweep: Sweep): readonly Gpu[];
+}
+
+export interface ProgramLayout<Gpu extends GpuSchedule = GpuSchedule> {
+  /** In the order of their indices. */
+  readonly sweeps: readonly SweepLayout<Gpu>[];
   /** In the order of their indices. */
   readonly kernels: ReadonlyMap<Kernel, KernelLayout>;
   /** The index of each check and print in a kernel, in order. */
   readonly sites: ReadonlyMap<Site, number>;
 }
 
-function layOutKernel({ kernel, part }: Launch, index: number): KernelLayout {
+function layOutKernel({ kernel, part }: Launch | RunStage, index: number): KernelLayout {
   const planes = planeUsesOf(kernel);
   const readViews = new Map<Plane, number>();
   const writeViews = new Map<Plane, number>();
@@ -86,10 +101,16 @@ function layOutKernel({ kernel, part }: Launch, index: number): KernelLayout {
   };
 }
 
-export function layOut(module: Module): ProgramLayout {
+export function layOut<Gpu extends GpuSchedule>(module: Module, schedulers: Schedulers<Gpu>): ProgramLayout<Gpu> {
+  const sweeps: SweepLayout<Gpu>[] = [];
   const kernels = new Map<Kernel, KernelLayout>();
   const sites = new Map<Site, number>();
-  const visit = (statement: Statement): void => {
+  const visit = (statement: Statement | Stage): void => {
+    if (statement.kind === "step") {
+      const { sweep } = statement;
+      sweeps.push({ sweep, index: sweeps.length, gpu: schedulers.gpu(sweep) });
+      sweep.stages.forEach(visit);
+    }
     if (statement.kind !== "launch" || kernels.has(statement.kernel)) return;
     kernels.set(statement.kernel, layOutKernel(statement, kernels.size));
     forEachStatement(statement.kernel.body, (site) => {
@@ -97,5 +118,5 @@ export function layOut(module: Module): ProgramLayout {
     });
   };
   for (const procedure of module.procedures) forEachStatement(procedure.body, visit);
-  return { kernels, sites };
+  return { sweeps, kernels, sites };
 }

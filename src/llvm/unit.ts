@@ -136,6 +136,11 @@ export class Unit {
     return this.call(this.declare(helper.name, helper.result, helper.parameters), ...values);
   }
 
+  /** Lets the optimiser count on a condition. */
+  assume(condition: Value): void {
+    this.call(this.declare("llvm.assume", "void", ["i1"]), condition);
+  }
+
   /** Fills in a function. `emit` ends with a return. Another function may be defined meanwhile. */
   define(target: llvm.Function, emit: (parameters: readonly Value[]) => void): void {
     const outer = { current: this.current, block: this.current && this.builder.GetInsertBlock() };

@@ -1,8 +1,12 @@
 /** The passes, in the order in which they run. */
 import type { Module } from "../ir/ir.ts";
 import { verifyModule } from "../ir/verify.ts";
+import { blockTime } from "./block-time.ts";
+import { gathersToOffsets } from "./gathers-to-offsets.ts";
+import { hoistFields } from "./hoist-fields.ts";
 import { hoistUploads } from "./hoist-uploads.ts";
 import { ifToSelect } from "./if-to-select.ts";
+import { moveElements } from "./move-elements.ts";
 import { proveChecks } from "./prove-checks.ts";
 import { removeDownloads } from "./remove-downloads.ts";
 import { removeUploads } from "./remove-uploads.ts";
@@ -28,10 +32,14 @@ export const PASSES: readonly Pass[] = [
   { name: "simplify-again", level: 1, run: simplify },
   { name: "rename-copies", level: 1, run: renameCopies },
   { name: "remove-downloads", level: 1, run: removeDownloads },
+  { name: "gathers-to-offsets", level: 2, run: gathersToOffsets },
+  { name: "hoist-fields", level: 2, run: hoistFields },
+  { name: "move-elements", level: 2, run: moveElements },
   { name: "trim-uploads", level: 1, run: trimUploads },
   { name: "remove-uploads", level: 1, run: removeUploads },
   { name: "hoist-uploads", level: 1, run: hoistUploads },
   { name: "remove-uploads-again", level: 1, run: removeUploads },
+  { name: "block-time", level: 2, run: blockTime },
 ];
 
 export interface OptimiseOptions {

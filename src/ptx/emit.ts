@@ -2,11 +2,14 @@
 import type { Module } from "../ir/ir.ts";
 import type { ProgramLayout } from "../llvm/abi.ts";
 import { Library } from "../llvm/library.ts";
+import { gpuScheduleName } from "../llvm/sweep-abi.ts";
 import { Unit } from "../llvm/unit.ts";
 import { Device, MAX_WORDS, type GpuKernel, type Words } from "./device.ts";
 import { NVPTX } from "./nvptx.ts";
 import { plainKernel } from "./plain.ts";
 import type { GpuPlatform } from "./platform.ts";
+import { streamKernel } from "./stream/kernel.ts";
+import type { StreamSchedule } from "./stream/schedules.ts";
 import { SUM_TREE } from "./sum-tree.ts";
 
 function defineKernel(device: Device, kernel: GpuKernel): void {
@@ -19,12 +22,14 @@ function defineKernel(device: Device, kernel: GpuKernel): void {
   });
 }
 
-export function emitGpu(module: Module, layout: ProgramLayout, platform: GpuPlatform = NVPTX): string {
+export function emitGpu(module: Module, layout: ProgramLayout<StreamSchedule>, platform: GpuPlatform = NVPTX): string {
   const kernels = [...layout.kernels.values()].map((kernel) => plainKernel(layout, kernel));
   if (
     [...layout.kernels.keys()].some(({ reductions }) => reductions.some(({ operator }) => operator === "sum"))
   )
     kernels.push(SUM_TREE);
+  for (const { index, gpu } of layout.sweeps)
+    kernels.push(...gpu.map((schedule, n) => streamKernel(gpuScheduleName(index, n, schedule), schedule.tiling)));
   const declarations = kernels.map((kernel) => ({
     ...kernel,
     words: kernel.words > MAX_WORDS ? 1 : kernel.words,

@@ -24,6 +24,7 @@ static void free_fields(ScoutContext *context) {
 }
 
 void scout_context_free(ScoutContext *context) {
+  scout_sweeps_close(context);
   free_fields(context);
   scout_report_close(context);
   if (context->gpu) scout_gpu_close(context->gpu);

@@ -10,6 +10,7 @@
 #include "report.h"
 #include "scout.h"
 #include "stats.h"
+#include "sweep_pending.h"
 #include "text.h"
 
 struct ScoutContext {
@@ -21,6 +22,8 @@ struct ScoutContext {
   LIST_HEAD(, ScoutPlane) planes;
   LIST_HEAD(, ScoutBuffer) buffers;
   ScoutPool pools[SCOUT_SIDES];
+  ScoutPending *sweeps;       // per sweep of the program
+  ScoutPending *lastFallible; // the last of those that can fail to take a step
   ScoutReporting reporting;
   ScoutStrings strings;
   ScoutStats stats;

@@ -62,5 +62,6 @@ static ScoutStatus choose(ScoutContext *context, const char *setting) {
 ScoutStatus scout_device_open(ScoutContext *context, const char *device, const char *threads) {
   SCOUT_TRY(open_cpu(context, threads));
   SCOUT_TRY(choose(context, device));
-  return scout_report_open(context);
+  SCOUT_TRY(scout_report_open(context));
+  return scout_sweeps_open(context);
 }

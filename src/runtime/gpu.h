@@ -2,7 +2,7 @@
 #ifndef SCOUT_GPU_H
 #define SCOUT_GPU_H
 
-#include "kernel.h"
+#include "sweep.h"
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -40,5 +40,20 @@ bool scout_gpu_copy_box(ScoutGpu *gpu, ScoutWord to, ScoutWord from, const int64
 bool scout_gpu_run(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunchHeader *arguments, int64_t wordCount,
                    ScoutWord *results);
 bool scout_gpu_wait(ScoutGpu *gpu);
+
+// A schedule's kernel on this GPU. One that spills or does not fit has no resident blocks.
+typedef struct {
+  void *function;
+  int64_t residentBlocks;
+} ScoutGpuLoaded;
+
+bool scout_gpu_load_schedule(ScoutGpu *gpu, const ScoutGpuSchedule *schedule, ScoutGpuLoaded *loaded);
+
+// Whether a launch can cover a grid this large.
+bool scout_gpu_suits(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, const int64_t cells[3]);
+
+// Starts the pass, and waits for it if its results are wanted.
+bool scout_gpu_run_pass(ScoutGpu *gpu, const ScoutPass *pass, const ScoutGpuSchedule *schedule,
+                        const ScoutGpuLoaded *loaded, bool wantsResults);
 
 #endif

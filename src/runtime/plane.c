@@ -72,12 +72,16 @@ ScoutStatus scout_release(ScoutContext *context, ScoutPlane *plane) {
   return SCOUT_OK;
 }
 
-ScoutStatus scout_clear(ScoutContext *context, ScoutPlane *plane) {
-  SCOUT_TRY(scout_touch(context, plane));
+ScoutStatus scout_clear_now(ScoutContext *context, ScoutPlane *plane) {
   ScoutBuffer *zeros;
   SCOUT_TRY(scout_buffer_new(context, plane, &zeros));
   scout_bind(context, plane, zeros);
   return SCOUT_OK;
+}
+
+ScoutStatus scout_clear(ScoutContext *context, ScoutPlane *plane) {
+  SCOUT_TRY(scout_touch(context, plane));
+  return scout_clear_now(context, plane);
 }
 
 ScoutStatus scout_share(ScoutContext *context, ScoutPlane *to, ScoutPlane *from) {
@@ -87,11 +91,15 @@ ScoutStatus scout_share(ScoutContext *context, ScoutPlane *to, ScoutPlane *from)
   return SCOUT_OK;
 }
 
-ScoutStatus scout_swap(ScoutContext *context, ScoutPlane *first, ScoutPlane *second) {
-  SCOUT_TRY(scout_touch(context, first));
-  SCOUT_TRY(scout_touch(context, second));
+void scout_swap_now(ScoutPlane *first, ScoutPlane *second) {
   ScoutBuffer *buffer = first->buffer;
   first->buffer = second->buffer;
   second->buffer = buffer;
+}
+
+ScoutStatus scout_swap(ScoutContext *context, ScoutPlane *first, ScoutPlane *second) {
+  SCOUT_TRY(scout_touch(context, first));
+  SCOUT_TRY(scout_touch(context, second));
+  scout_swap_now(first, second);
   return SCOUT_OK;
 }

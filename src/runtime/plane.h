@@ -25,6 +25,7 @@ struct ScoutPlane {
   int64_t cells[3];
   size_t bytes;
   ScoutBuffer *buffer;
+  struct ScoutPending *pending; // the sweep that may owe it steps, or null
   LIST_ENTRY(ScoutPlane) link;
 };
 
@@ -54,6 +55,9 @@ void scout_buffer_written(ScoutBuffer *buffer, ScoutSide side);
 
 // The plane takes over the caller's reference, and releases its old buffer.
 void scout_bind(ScoutContext *context, ScoutPlane *plane, ScoutBuffer *buffer);
+
+ScoutStatus scout_clear_now(ScoutContext *context, ScoutPlane *plane);
+void scout_swap_now(ScoutPlane *first, ScoutPlane *second);
 
 // Gives the plane's buffer memory on a side, whatever that memory holds.
 ScoutStatus scout_reserve(ScoutContext *context, ScoutPlane *plane, ScoutSide side);

@@ -2,7 +2,7 @@
 #ifndef SCOUT_H
 #define SCOUT_H
 
-#include "kernel.h"
+#include "sweep.h"
 
 // Anything but SCOUT_OK is passed straight up. Nothing is released on the way: the context owns it all.
 typedef enum { SCOUT_OK, SCOUT_FAILED, SCOUT_BAD_USAGE, SCOUT_EXITED } ScoutStatus;
@@ -41,6 +41,8 @@ typedef struct {
   const char *ptx;
   int64_t kernelCount;
   const ScoutKernel *const *kernels;
+  int64_t sweepCount;
+  const ScoutSweep *const *sweeps;
   const ScoutSite *sites;
   const int64_t *siteRanks; // of the kernel that holds each site
   int64_t frameBytes;       // of all host functions together
@@ -84,6 +86,13 @@ ScoutStatus scout_store(ScoutContext *context, ScoutPlane *plane, int64_t offset
 
 ScoutStatus scout_launch(ScoutContext *context, const ScoutKernel *kernel, const ScoutRegion *region,
                          ScoutPlane *const *planes, const ScoutWord *scalars, ScoutWord *results);
+
+// One step of a sweep, which may be put off or have run already. `scout_room` says how many coming steps, from
+// the next one on, should be announced by `scout_forecast`.
+ScoutStatus scout_step(ScoutContext *context, const ScoutSweep *sweep, ScoutPlane *const *planes,
+                       const ScoutWord *arguments, ScoutWord *results);
+ScoutStatus scout_room(ScoutContext *context, const ScoutSweep *sweep, ScoutWord *room);
+ScoutStatus scout_forecast(ScoutContext *context, const ScoutSweep *sweep, const ScoutWord *arguments);
 
 // A format takes one word per conversion: a long, a double or the address of a string.
 ScoutStatus scout_print(ScoutContext *context, const char *format, const ScoutWord *values);

@@ -4,7 +4,7 @@
 #include "gate.h"
 
 ScoutStatus scout_upload(ScoutContext *context, ScoutPlane *plane) {
-  if (!context->gpu) return SCOUT_OK;
+  if (!context->gpu || plane->pending) return SCOUT_OK; // a sweep leaves its planes on the device
   SCOUT_TRY(scout_touch(context, plane));
   return scout_bring(context, plane, SCOUT_DEVICE);
 }

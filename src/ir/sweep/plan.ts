@@ -1,0 +1,266 @@
+/**
+ * The planner: what one pass of T steps computes, and how far each value must reach. Renamings are gone, and so is
+ * whatever nothing needs. A tile streams along the grid's last axis; a node is `lag` places behind the stream.
+ */
+import { BYTES, type ScalarType } from "../../numeric/scalar.ts";
+import type { Neighbour, Plane } from "../ir.ts";
+import { forEachExpression } from "../walk.ts";
+import { effectsOf, inputsOf, isWhole, planesOf, stagesCanFail, type RunStage, type Sweep } from "./sweep.ts";
+import { edgeCasesOf, seamsOf, type EdgeCase } from "./torus.ts";
+
+/** From `low` to `high`, both included, relative to a cell or to the cells that a tile owns. */
+export interface Reach {
+  readonly low: number;
+  readonly high: number;
+}
+
+/** One layer of a plane at one point of the pass. */
+export interface Signal {
+  readonly type: ScalarType;
+  readonly source: { readonly kind: "zero" } | InputSource | { readonly kind: "node"; readonly node: PlanNode };
+  /** Per axis: how far beyond the tile's own cells it must be right. Empty if nothing needs it. */
+  need: readonly Reach[];
+  lag: number;
+}
+
+export interface InputSource {
+  readonly kind: "input";
+  readonly plane: Plane;
+  readonly layer: number;
+}
+
+export interface PlannedRead {
+  readonly signal: Signal;
+  /** Per axis. */
+  readonly edgeCases: readonly (readonly EdgeCase[])[];
+  readonly reach: readonly Reach[];
+}
+
+/** One stage in one step. */
+export interface PlanNode {
+  readonly stage: RunStage;
+  readonly step: number;
+  /** Where its reductions start among those of a step. */
+  readonly firstReduction: number;
+  readonly reads: ReadonlyMap<Neighbour, PlannedRead>;
+  /** Per output of the kernel: what cells outside the part keep, unless the part is everything. */
+  readonly kept: readonly PlannedRead[];
+  readonly outputs: Signal[];
+  need: readonly Reach[];
+  lag: number;
+}
+
+/** A buffer that the pass fills. */
+export interface PlanOutput {
+  /** One of the planes that end up with it. */
+  readonly plane: Plane;
+  readonly layers: readonly Signal[];
+  /** The next step does not read it, so only the last of a run of passes stores it. */
+  readonly lastOnly: boolean;
+}
+
+/** What a plane holds after the pass. */
+export type Outcome =
+  | { readonly kind: "zero" }
+  | { readonly kind: "input"; readonly plane: Plane }
+  | { readonly kind: "output"; readonly output: PlanOutput };
+
+export interface Plan {
+  readonly sweep: Sweep;
+  readonly steps: number;
+  readonly seams: readonly boolean[];
+  readonly inputs: readonly Signal[];
+  readonly nodes: readonly PlanNode[];
+  readonly outputs: readonly PlanOutput[];
+  /** In the order of `planesOf`. */
+  readonly outcomes: readonly Outcome[];
+  /** Per axis: how far beyond its own cells a tile computes or loads. */
+  readonly halo: readonly Reach[];
+  /** Per axis: the furthest that any stage looks. */
+  readonly radius: readonly number[];
+}
+
+/** How many more places along the stream a target needs between a value and this read of it. */
+export type Delay = (read: PlannedRead) => number;
+
+export function readsOf(node: PlanNode): readonly PlannedRead[] {
+  return [...node.reads.values(), ...node.kept];
+}
+
+function spanning(values: readonly number[]): Reach {
+  return { low: Math.min(...values), high: Math.max(...values) };
+}
+
+function widen(need: readonly Reach[], more: readonly Reach[]): readonly Reach[] {
+  return need.length === 0 ? more : need.map(({ low, high }, axis) => spanning([low, high, more[axis].low, more[axis].high]));
+}
+
+function hasEffects({ stage }: PlanNode): boolean {
+  return stage.kernel.reductions.length > 0 || stagesCanFail([stage]);
+}
+
+/** The layers that each plane holds as the steps go by. Planes that share a buffer hold the same list. */
+class Unrolling {
+  readonly nodes: PlanNode[] = [];
+  readonly initial: ReadonlyMap<Plane, readonly Signal[]>;
+  readonly current: Map<Plane, readonly Signal[]>;
+  readonly seams: readonly boolean[];
+
+  constructor(private readonly sweep: Sweep) {
+    this.seams = seamsOf(sweep);
+    const layersOf = (plane: Plane): Signal[] =>
+      plane.grid === sweep.grid ? this.layers(plane, (layer) => ({ kind: "input", plane, layer })) : [];
+    this.initial = new Map(planesOf(sweep).map((plane) => [plane, layersOf(plane)]));
+    this.current = new Map(this.initial);
+  }
+
+  addStep(step: number): void {
+    const { current } = this;
+    let reductions = 0;
+    for (const stage of this.sweep.stages) {
+      if (stage.kind === "share") current.set(stage.to, current.get(stage.from)!);
+      else if (stage.kind === "clear") current.set(stage.plane, this.layers(stage.plane, () => ({ kind: "zero" })));
+      else if (stage.kind === "swap") {
+        const first = current.get(stage.first)!;
+        current.set(stage.first, current.get(stage.second)!).set(stage.second, first);
+      } else {
+        this.addNode(stage, step, reductions);
+        reductions += stage.kernel.reductions.length;
+      }
+    }
+  }
+
+  private layers(plane: Plane, source: (layer: number) => Signal["source"]): Signal[] {
+    return Array.from({ length: plane.layers }, (_, layer) => ({ type: plane.type, source: source(layer), need: [], lag: 0 }));
+  }
+
+  private addNode(stage: RunStage, step: number, firstReduction: number): void {
+    const { kernel } = stage;
+    const { current, seams } = this;
+    const reads = new Map<Neighbour, PlannedRead>();
+    forEachExpression(kernel.body, (read) => {
+      if (read.kind !== "neighbour") return;
+      const edgeCases = seams.map((seam, axis) => edgeCasesOf(read, kernel, axis, seam));
+      const reach = edgeCases.map((cases, axis) => spanning([read.offsets[axis], ...cases.map(({ distance }) => distance)]));
+      reads.set(read, { signal: current.get(read.plane)![read.layer], edgeCases, reach });
+    });
+    const kept = (isWhole(stage) ? [] : kernel.outputs).map(({ plane, layer }) => ({
+      signal: current.get(plane)![layer],
+      edgeCases: seams.map(() => []),
+      reach: seams.map(() => spanning([0])),
+    }));
+    const node: PlanNode = { stage, step, firstReduction, reads, kept, outputs: [], need: [], lag: 0 };
+    for (const { plane, layer } of kernel.outputs) {
+      const signal: Signal = { type: plane.type, source: { kind: "node", node }, need: [], lag: 0 };
+      node.outputs.push(signal);
+      current.set(plane, current.get(plane)!.with(layer, signal));
+    }
+    this.nodes.push(node);
+  }
+}
+
+function decideOutcomes(sweep: Sweep, { initial, current }: Unrolling): Pick<Plan, "outputs" | "outcomes"> {
+  const carried = inputsOf(sweep.stages);
+  const written = new Set(sweep.stages.flatMap((stage) => effectsOf(stage).writes));
+  const holders = (layers: readonly Signal[]): Plane[] => [...current.keys()].filter((plane) => current.get(plane) === layers);
+  const outputs: PlanOutput[] = [];
+  const outcomes = [...current].map(([plane, layers]): Outcome => {
+    if (written.has(plane) && !sweep.live.has(plane) && !carried.has(plane)) return { kind: "zero" };
+    const original = [...initial.keys()].find((other) => initial.get(other) === layers);
+    if (original) return { kind: "input", plane: original };
+    if (layers.every(({ source }) => source.kind === "zero")) return { kind: "zero" };
+    if (!outputs.some((output) => output.layers === layers))
+      outputs.push({ plane, layers, lastOnly: !holders(layers).some((holder) => carried.has(holder)) });
+    return { kind: "output", output: outputs.find((output) => output.layers === layers)! };
+  });
+  return { outputs, outcomes };
+}
+
+/** Backwards from what is stored, reduced or checked. Gives the nodes that are needed. */
+function spreadNeeds(nodes: readonly PlanNode[], outputs: readonly PlanOutput[], owned: readonly Reach[]): PlanNode[] {
+  for (const signal of outputs.flatMap(({ layers }) => layers)) signal.need = owned;
+  for (const node of nodes.toReversed()) {
+    const needs = node.outputs.map(({ need }) => need).filter((need) => need.length > 0);
+    node.need = needs.reduce(widen, hasEffects(node) ? owned : []);
+    if (node.need.length === 0) continue;
+    for (const { signal, reach } of readsOf(node)) {
+      const moved = node.need.map(({ low, high }, axis) => ({ low: low + reach[axis].low, high: high + reach[axis].high }));
+      signal.need = widen(signal.need, moved);
+    }
+  }
+  return nodes.filter(({ need }) => need.length > 0);
+}
+
+/** As early as possible, and then each as late as its readers allow, which keeps windows short. */
+function assignLags(nodes: readonly PlanNode[], distance: (read: PlannedRead) => number): void {
+  const setLag = (node: PlanNode, lag: number): void => {
+    for (const each of [node, ...node.outputs]) each.lag = lag;
+  };
+  for (const node of nodes) {
+    const earliest = readsOf(node).map((read) => read.signal.lag + distance(read));
+    setLag(node, Math.max(0, ...earliest));
+  }
+  const latest = new Map<Signal, number>();
+  for (const node of nodes.toReversed()) {
+    const limits = node.outputs.flatMap((signal) => latest.get(signal) ?? []);
+    if (limits.length > 0) setLag(node, Math.min(...limits));
+    for (const read of readsOf(node))
+      latest.set(read.signal, Math.min(latest.get(read.signal) ?? Infinity, node.lag - distance(read)));
+  }
+  for (const [signal, lag] of latest) if (signal.source.kind !== "node") signal.lag = lag;
+}
+
+function radiusOf(nodes: readonly PlanNode[], axis: number): number {
+  let radius = 0;
+  for (const node of nodes) {
+    for (const { reach } of node.reads.values()) radius = Math.max(radius, -reach[axis].low, reach[axis].high);
+    forEachExpression(node.stage.kernel.body, (test) => {
+      if (test.kind === "outside" && test.axis === axis) radius = Math.max(radius, Math.abs(test.offset));
+    });
+  }
+  return radius;
+}
+
+export function planPass(sweep: Sweep, steps: number, delay: Delay = () => 0): Plan {
+  const unrolling = new Unrolling(sweep);
+  for (let step = 0; step < steps; step++) unrolling.addStep(step);
+  const { seams } = unrolling;
+  const { outputs, outcomes } = decideOutcomes(sweep, unrolling);
+  const owned = seams.map(() => spanning([0]));
+  const nodes = spreadNeeds(unrolling.nodes, outputs, owned);
+  // A line has no axis to spare for streaming.
+  if (seams.length > 1) assignLags(nodes, (read) => read.reach.at(-1)!.high + delay(read));
+  const inputs = [...unrolling.initial.values()].flat().filter(({ need }) => need.length > 0);
+  const halo = [...inputs, ...nodes].map(({ need }) => need).reduce(widen, owned);
+  const radius = seams.map((_, axis) => radiusOf(nodes, axis));
+  return { sweep, steps, seams, inputs, nodes, outputs, outcomes, halo, radius };
+}
+
+/** The stream runs from a tile's first row plus `low` to its last row plus `high`. */
+export function streamReach({ inputs, nodes, outputs, seams }: Plan): Reach {
+  if (seams.length === 1) return spanning([0]);
+  const timed = [...inputs, ...nodes, ...outputs.flatMap(({ layers }) => layers)];
+  return spanning(timed.flatMap(({ need, lag }) => [need.at(-1)!.low + lag, need.at(-1)!.high + lag]));
+}
+
+/** How many turns of the stream each signal is kept after the one that makes it. */
+export function windowAges({ nodes, seams }: Plan): ReadonlyMap<Signal, number> {
+  const ages = new Map<Signal, number>();
+  for (const node of nodes) {
+    for (const { signal, reach } of readsOf(node)) {
+      const age = seams.length > 1 ? node.lag - signal.lag - reach.at(-1)!.low : 0;
+      if (signal.source.kind !== "zero") ages.set(signal, Math.max(age, ages.get(signal) ?? 0));
+    }
+  }
+  return ages;
+}
+
+export function wordsOf({ type }: { readonly type: ScalarType }): number {
+  return BYTES[type] === 8 ? 2 : 1;
+}
+
+/** The 32-bit words that a pass holds per column: its windows, and one row of each input on its way in. */
+export function windowWords(plan: Plan): number {
+  const kept = [...windowAges(plan)].map(([signal, age]) => age * wordsOf(signal));
+  return [...kept, ...plan.inputs.map(wordsOf)].reduce((total, words) => total + words, 0);
+}

@@ -1,0 +1,104 @@
+/** A sweep is one step of a time loop, as a list of stages over one grid. It has no T and no target. */
+import type { Span } from "../../diagnostics/span.ts";
+import type { Expression, Grid, HostStatement, Launch, Plane, Reduction, Variable } from "../ir.ts";
+import { planeUsesOf } from "../plane-uses.ts";
+import { someStatement } from "../walk.ts";
+
+/** Its part and its kernel's captures are the sweep's parameters, or constants. It stores only through outputs. */
+export interface RunStage extends Omit<Launch, "results"> {
+  /** A wall or a point, which most tiles never meet. Any other part is expected to cover most tiles. */
+  readonly thin: boolean;
+}
+
+export type Renaming = Extract<HostStatement, { kind: "share" | "swap" | "clear" }>;
+export type Stage = RunStage | Renaming;
+
+export interface SweepParameter {
+  readonly variable: Variable;
+  /** Steps that differ in any other parameter do not share a pass. */
+  readonly varies: boolean;
+}
+
+export interface Sweep {
+  /** Of the loop. */
+  readonly span: Span;
+  readonly grid: Grid;
+  readonly parameters: readonly SweepParameter[];
+  readonly stages: readonly Stage[];
+  /** Those of its planes that may be read after a step, by the next one too. */
+  readonly live: ReadonlySet<Plane>;
+  /** Whether steps may follow one another with nothing in between, so that blocking them can pay. */
+  readonly repeats: boolean;
+}
+
+export type SweepStatement =
+  /** The runtime may put the step off, or may have run it already. One result per reduction of its stages. */
+  | {
+      readonly kind: "step";
+      readonly sweep: Sweep;
+      readonly arguments: readonly Expression[];
+      readonly results: readonly Variable[];
+    }
+  /** How many of the coming steps the runtime would like to be told about, an `int`. */
+  | { readonly kind: "room"; readonly sweep: Sweep; readonly target: Variable }
+  /** A guess at one of them. A wrong guess costs time and nothing else. */
+  | { readonly kind: "forecast"; readonly sweep: Sweep; readonly arguments: readonly Expression[] };
+
+export function runStagesOf(stages: readonly Stage[]): readonly RunStage[] {
+  return stages.filter((stage) => stage.kind === "launch");
+}
+
+export function reductionsOf(stages: readonly Stage[]): readonly Reduction[] {
+  return runStagesOf(stages).flatMap(({ kernel }) => kernel.reductions);
+}
+
+export function stagesCanFail(stages: readonly Stage[]): boolean {
+  return runStagesOf(stages).some(({ kernel }) => someStatement(kernel.body, ({ kind }) => kind === "check"));
+}
+
+export function isWhole({ part }: Pick<Launch, "part">): boolean {
+  return part.every((range) => range === undefined);
+}
+
+/** What a stage needs the old values of, what it changes, and which of those it replaces altogether. */
+export interface StageEffects {
+  readonly reads: readonly Plane[];
+  readonly writes: readonly Plane[];
+  readonly replaces: readonly Plane[];
+}
+
+export function effectsOf(stage: Renaming | Pick<Launch, "kind" | "kernel" | "part">): StageEffects {
+  switch (stage.kind) {
+    case "share":
+      return { reads: [stage.from], writes: [stage.to], replaces: [stage.to] };
+    case "swap":
+      return { reads: [stage.first, stage.second], writes: [stage.first, stage.second], replaces: [] };
+    case "clear":
+      return { reads: [], writes: [stage.plane], replaces: [stage.plane] };
+    case "launch": {
+      const uses = planeUsesOf(stage.kernel);
+      const replaced = uses.filter(({ overwrites }) => overwrites && isWhole(stage));
+      return {
+        reads: uses.filter((use) => use.reads || !replaced.includes(use)).map(({ plane }) => plane),
+        writes: uses.filter(({ writes }) => writes).map(({ plane }) => plane),
+        replaces: replaced.map(({ plane }) => plane),
+      };
+    }
+  }
+}
+
+/** Those on the sweep's grid come first. */
+export function planesOf({ grid, stages }: Pick<Sweep, "grid" | "stages">): readonly Plane[] {
+  const planes = [...new Set(stages.map(effectsOf).flatMap(({ reads, writes }) => [...reads, ...writes]))];
+  return [...planes.filter((plane) => plane.grid === grid), ...planes.filter((plane) => plane.grid !== grid)];
+}
+
+/** The planes whose values from before a step matter to it. */
+export function inputsOf(stages: readonly Stage[]): ReadonlySet<Plane> {
+  const inputs = new Set<Plane>();
+  for (const { reads, replaces } of stages.map(effectsOf).reverse()) {
+    for (const plane of replaces) inputs.delete(plane);
+    for (const plane of reads) inputs.add(plane);
+  }
+  return inputs;
+}

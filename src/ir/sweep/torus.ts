@@ -1,0 +1,63 @@
+/**
+ * A tile lives on a torus: along each axis its positions wrap with the grid's period, which is one more than the
+ * cells where anything is staggered. A border rule is then a choice, by position, between nearby places of the tile.
+ */
+import type { EdgeRule, Kernel, Neighbour } from "../ir.ts";
+import { planesOf, runStagesOf, type Sweep } from "./sweep.ts";
+
+/** At the position `index`, or `cells + index` from the high edge, the read is this far along the torus. */
+export interface EdgeCase {
+  readonly edge: "low" | "high";
+  readonly index: number;
+  readonly distance: number;
+}
+
+/** Per axis: whether the period is one more than the cells. */
+export function seamsOf(sweep: Pick<Sweep, "grid" | "stages">): readonly boolean[] {
+  const sites = [
+    ...planesOf(sweep).filter(({ grid }) => grid === sweep.grid),
+    ...runStagesOf(sweep.stages).map(({ kernel }) => kernel),
+  ];
+  return sweep.grid.size.map((_, axis) => sites.some(({ stagger }) => stagger[axis]));
+}
+
+/** Large enough that no offset reaches from one edge to the other. */
+const SAMPLE_CELLS = 1000;
+
+function modulo(value: number, period: number): number {
+  return ((value % period) + period) % period;
+}
+
+function ruledIndex(index: number, rule: EdgeRule, extent: number): number {
+  const last = extent - 1;
+  switch (rule) {
+    case "inside":
+      return index;
+    case "circular":
+      return modulo(index, SAMPLE_CELLS);
+    case "clamp":
+      return Math.max(0, Math.min(index, last));
+    case "mirror":
+      return index < 0 ? -index : Math.min(index, 2 * last - index);
+    case "symmetric":
+      return index < 0 ? -index - 1 : Math.min(index, 2 * last + 1 - index);
+  }
+}
+
+/** The positions at which a read is not simply at its offset. */
+export function edgeCasesOf(read: Neighbour, kernel: Kernel, axis: number, seam: boolean): readonly EdgeCase[] {
+  const offset = read.offsets[axis];
+  const period = SAMPLE_CELLS + Number(seam);
+  const extent = SAMPLE_CELLS + Number(read.plane.stagger[axis]);
+  const cases: EdgeCase[] = [];
+  for (let inward = 0; inward <= Math.abs(offset) + 1; inward++) {
+    for (const edge of ["low", "high"] as const) {
+      const index = edge === "low" ? inward : Number(kernel.stagger[axis]) - 1 - inward;
+      const position = edge === "low" ? index : SAMPLE_CELLS + index;
+      const target = ruledIndex(position + offset, read.rules[axis], extent);
+      const distance = modulo(target - position + SAMPLE_CELLS / 2, period) - SAMPLE_CELLS / 2;
+      if (distance !== offset) cases.push({ edge, index, distance });
+    }
+  }
+  return cases;
+}

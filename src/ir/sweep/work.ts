@@ -1,0 +1,37 @@
+/** A rough count of a kernel's machine instructions per cell, for cost models. */
+import { BYTES, isFloating } from "../../numeric/scalar.ts";
+import type { Expression, Kernel } from "../ir.ts";
+import { forEachExpression, forEachStatement } from "../walk.ts";
+
+const DIVISION = 10;
+const LIBRARY_CALL = 40;
+const GATHER = 8;
+
+function workOf(expression: Expression): number {
+  const width = expression.type !== "string" && BYTES[expression.type] === 8 ? 2 : 1;
+  switch (expression.kind) {
+    case "apply":
+      return LIBRARY_CALL * width;
+    case "unary":
+      return expression.operator === "sqrt" ? DIVISION * width : Number(!isFloating(expression.type));
+    case "binary":
+      if (expression.operator === "/" || expression.operator === "%") return DIVISION * width;
+      return (expression.operator === "min" || expression.operator === "max") && isFloating(expression.type) ? 4 * width : width;
+    case "fma":
+    case "compare":
+      return width;
+    case "select":
+      return expression.condition.kind === "outside" ? 0 : width;
+    case "convert":
+      return isFloating(expression.type) || isFloating(expression.operand.type) ? 4 : 0;
+    default:
+      return 0;
+  }
+}
+
+export function workPerCell(kernel: Kernel): number {
+  let work = 2 * kernel.reductions.length;
+  forEachExpression(kernel.body, (expression) => (work += workOf(expression)));
+  forEachStatement(kernel.body, ({ kind }) => (work += kind === "load" ? GATHER : kind === "set" ? 0 : 2));
+  return work;
+}

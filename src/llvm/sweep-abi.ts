@@ -1,0 +1,72 @@
+/** What the host program and a sweep's kernels agree on. The numbers mirror src/runtime/sweep.h. */
+import type { Plane, Variable } from "../ir/ir.ts";
+import type { Plan } from "../ir/sweep/plan.ts";
+import { planesOf, type Sweep } from "../ir/sweep/sweep.ts";
+
+/** Word offsets in a ScoutPassHeader. One view per plane follows, then the outputs' addresses, then the arguments. */
+export const PASS = {
+  cells: 0,
+  bandRows: 3,
+  results: 4,
+  leaves: 5,
+  leafRows: 6,
+  leafCount: 7,
+  leafQuads: 8,
+  leafAcross: 9,
+  leafSteps: 10,
+  words: 11,
+} as const;
+
+const VIEW_WORDS = 4;
+
+/** A ScoutSchedule: one way to run a pass. */
+export interface Schedule {
+  readonly plan: Plan;
+  readonly fewestCells: readonly number[];
+  /** Of one cell for one step, in any unit that the target's schedules of this sweep share. */
+  readonly cost: number;
+}
+
+/** A ScoutGpuSchedule. */
+export interface GpuSchedule extends Schedule {
+  /** Along x and y. */
+  readonly owned: readonly number[];
+  readonly warps: number;
+  readonly sharedBytes: number;
+  /** Turns that a band takes beyond its own rows. */
+  readonly extraTurns: number;
+}
+
+export function gpuScheduleName(sweepIndex: number, scheduleIndex: number, { plan }: GpuSchedule): string {
+  return `sweep${sweepIndex}_${scheduleIndex}_steps${plan.steps}`;
+}
+
+export interface PassWords {
+  view(plane: Plane): number;
+  output(index: number): number;
+  argument(parameter: Variable, step: number): number;
+  readonly count: number;
+}
+
+/** The first step has all its arguments, and each later one only those that vary. */
+export function passWords({ sweep, steps, outputs }: Plan): PassWords {
+  const planes = planesOf(sweep);
+  const firstOutput = PASS.words + VIEW_WORDS * planes.length;
+  const firstArgument = firstOutput + outputs.length;
+  const all = sweep.parameters.map(({ variable }) => variable);
+  const varying = varyingOf(sweep);
+  const stepStart = (step: number): number => firstArgument + all.length + (step - 1) * varying.length;
+  return {
+    view: (plane) => PASS.words + VIEW_WORDS * planes.indexOf(plane),
+    output: (index) => firstOutput + index,
+    argument: (parameter, step) =>
+      step > 0 && varying.includes(parameter)
+        ? stepStart(step) + varying.indexOf(parameter)
+        : firstArgument + all.indexOf(parameter),
+    count: stepStart(steps),
+  };
+}
+
+function varyingOf(sweep: Sweep): readonly Variable[] {
+  return sweep.parameters.filter(({ varies }) => varies).map(({ variable }) => variable);
+}

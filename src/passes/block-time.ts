@@ -1,0 +1,174 @@
+/**
+ * Turns the foralls and renamings of a loop's body into steps of sweeps, which the runtime fuses and blocks in time.
+ *
+ *     loop {                                  loop {
+ *       launch { output @next = … }             step sweep {
+ *       share @now = @next             ⇒          launch { output @next = … }
+ *       %t = %t + 1                               share @now = @next
+ *     }                                         }
+ *                                               %t = %t + 1
+ *                                             }
+ */
+import type { Module, Plane, Procedure, Remark, Statement, Variable } from "../ir/ir.ts";
+import { Offsets } from "../ir/offsets.ts";
+import { planesUsedBy } from "../ir/plane-uses.ts";
+import { planesOf, reductionsOf, type Sweep } from "../ir/sweep/sweep.ts";
+import { countSets, forEachStatement, mapBodies, someStatement, variablesSetBy } from "../ir/walk.ts";
+import { forecastOf } from "./sweeps/forecast.ts";
+import { calleesOf, COMPUTING, proceduresWithOnly, variablesReadBy, type Callees } from "./sweeps/host-effects.ts";
+import { livePlanesAfter } from "./sweeps/liveness.ts";
+import { emptyDraft, gridOf, isObstacle, isWorthSweeping, planesWrittenIn, take, type Draft, type LoopFacts } from "./sweeps/step-builder.ts";
+
+type Loop = Extract<Statement, { kind: "loop" }>;
+type Step = Extract<Statement, { kind: "step" }>;
+
+/** Bounds the search for the next stage, and with it the time that a long loop body takes. */
+const MOST_STATEMENTS_BETWEEN = 200;
+
+export function blockTime(module: Module): Module {
+  const shared = { callees: calleesOf(module), harmless: proceduresWithOnly(module, COMPUTING), remarks: [] };
+  const procedures = module.procedures.map((procedure) => ({ ...procedure, body: new Blocker(procedure, shared).run() }));
+  return { ...module, procedures, remarks: shared.remarks };
+}
+
+interface Shared {
+  readonly callees: Callees;
+  readonly harmless: ReadonlySet<string>;
+  readonly remarks: Remark[];
+}
+
+class Blocker {
+  private readonly offsets: Offsets;
+  private readonly liveAfter: ReadonlyMap<Statement, ReadonlySet<Plane>>;
+  /** By the statements visited so far. */
+  private readonly alreadySet: Set<Variable>;
+
+  constructor(
+    private readonly procedure: Procedure,
+    private readonly shared: Shared,
+  ) {
+    const parameters = procedure.parameters.filter((parameter) => parameter.kind === "variable");
+    this.offsets = new Offsets([procedure.body], parameters);
+    this.liveAfter = livePlanesAfter(procedure);
+    this.alreadySet = new Set(parameters);
+  }
+
+  run(): readonly Statement[] {
+    return this.body(this.procedure.body, undefined);
+  }
+
+  private body(body: readonly Statement[], facts: LoopFacts | undefined): readonly Statement[] {
+    const result: Statement[] = [];
+    for (let at = 0; at < body.length; ) {
+      const gathered = facts && this.gather(body, at, facts);
+      const statements = gathered?.statements ?? [this.statement(body[at], facts)];
+      forEachStatement(gathered?.statements ?? [], (statement) => this.note(statement));
+      result.push(...statements);
+      at = gathered?.next ?? at + 1;
+    }
+    return result;
+  }
+
+  private note(statement: Statement): void {
+    for (const target of variablesSetBy(statement)) this.alreadySet.add(target);
+  }
+
+  private statement(statement: Statement, facts: LoopFacts | undefined): Statement {
+    this.note(statement);
+    return statement.kind === "loop" ? this.loop(statement) : mapBodies(statement, (body) => this.body(body, facts));
+  }
+
+  private loop(original: Loop): Statement {
+    if (!someStatement(original.body, ({ kind }) => kind === "launch")) {
+      forEachStatement(original.body, (statement) => this.note(statement));
+      return original;
+    }
+    const setBefore = new Set([...countSets(original.body).keys()].filter((name) => this.alreadySet.has(name)));
+    const facts = { span: original.span, offsets: this.offsets, callees: this.shared.callees, varying: this.varyingIn(original), written: planesWrittenIn(original.body) };
+    const loop = { ...original, body: this.body(original.body, facts) };
+    const forecasts: Statement[] = [];
+    const repeating = (step: Step, neighbours: readonly Statement[]): Statement => {
+      const sweep = { ...step.sweep, repeats: true };
+      const repeated = { ...step, sweep };
+      const interruption = interruptionOf(sweep, neighbours);
+      if (interruption) return this.remark(step, interruption);
+      if (reductionsOf(sweep.stages).length === 0) return repeated;
+      const trial = { ...loop, body: mapOwnSteps(loop.body, [], (other) => (other === step ? repeated : other)) };
+      const forecast = forecastOf(trial, sweep, { setBefore, harmless: this.shared.harmless });
+      if (!forecast) return this.remark(step, "each step needs a value that the one before it gives the host");
+      forecasts.push(...forecast);
+      return repeated;
+    };
+    const body = mapOwnSteps(loop.body, [], repeating);
+    return { ...loop, body: [...forecasts, ...body] };
+  }
+
+  private remark(step: Step, reason: string): Step {
+    this.shared.remarks.push({ about: step.sweep, reason });
+    return step;
+  }
+
+  private varyingIn({ body }: Loop): ReadonlySet<Variable> {
+    const varying = new Set(countSets(body).keys());
+    forEachStatement(body, (statement) => {
+      if (statement.kind !== "set" || !this.offsets.isStable(statement.target)) return;
+      if (!variablesReadBy(statement).some((read) => varying.has(read))) varying.delete(statement.target);
+    });
+    return varying;
+  }
+
+  /** The longest step that starts here, and where the body goes on after it. */
+  private gather(body: readonly Statement[], start: number, facts: LoopFacts): { statements: readonly Statement[]; next: number } | undefined {
+    const grid = gridOf(body[start], facts);
+    if (!grid) return undefined;
+    let draft = emptyDraft(grid);
+    let best: { draft: Draft; next: number } | undefined;
+    for (let at = start; at < Math.min(body.length, (best?.next ?? start) + MOST_STATEMENTS_BETWEEN); at++) {
+      const outcome = take(draft, body[at], facts);
+      if (isObstacle(outcome)) {
+        const refused = body.slice(at).find((statement) => statement.kind === "launch");
+        if (refused) this.shared.remarks.push({ about: refused.kernel.span, ...outcome });
+        break;
+      }
+      if (outcome.stages !== draft.stages) best = { draft: outcome, next: at + 1 };
+      draft = outcome;
+    }
+    if (!best || !isWorthSweeping(best.draft)) return undefined;
+    return { statements: stepOf(best.draft, facts, this.liveAfter.get(body[best.next - 1])!), next: best.next };
+  }
+}
+
+function stepOf(draft: Draft, { span }: LoopFacts, liveAfter: ReadonlySet<Plane>): readonly Statement[] {
+  const { grid, stages, results } = draft;
+  const parameters = [...draft.parameters.values()];
+  const usedLate = (plane: Plane): boolean => draft.late.some(({ planes }) => planes.has(plane));
+  const live = new Set(planesOf(draft).filter((plane) => liveAfter.has(plane) || usedLate(plane)));
+  const sweep: Sweep = { span, grid, parameters, stages, live, repeats: false };
+  return [...draft.before, { kind: "step", sweep, arguments: parameters.map(({ variable }) => variable), results }, ...draft.after];
+}
+
+/** Rewrites the steps that are in no inner loop. `around` is what runs whenever the body does. */
+function mapOwnSteps(
+  body: readonly Statement[],
+  around: readonly Statement[],
+  rewrite: (step: Step, neighbours: readonly Statement[]) => Statement,
+): readonly Statement[] {
+  return body.map((statement) => {
+    if (statement.kind !== "step" && statement.kind !== "if" && statement.kind !== "block") return statement;
+    const neighbours = [...around, ...body.filter((other) => other !== statement)];
+    if (statement.kind === "step") return rewrite(statement, neighbours);
+    return mapBodies(statement, (nested) => mapOwnSteps(nested, neighbours, rewrite));
+  });
+}
+
+/** What stands under an `if` is taken to happen only now and then. */
+function interruptionOf(sweep: Sweep, neighbours: readonly Statement[]): string | undefined {
+  const planes = planesOf(sweep);
+  for (const statement of neighbours) {
+    if (statement.kind === "clock") return "the loop reads the clock every step";
+    const inner = statement.kind === "block" || statement.kind === "loop" ? interruptionOf(sweep, statement.body) : undefined;
+    const used = statement.kind === "upload" ? undefined : planesUsedBy(statement).find((plane) => planes.includes(plane));
+    if (inner ?? used) return inner ?? `the rest of the loop uses \`${used!.name}\` every step`;
+  }
+  return undefined;
+}

@@ -1,0 +1,150 @@
+/**
+ * In a loop of foralls, host code that writes one element, from scalars and elements beside it, becomes a kernel
+ * over that element. The host then need not wait for the device, and a sweep can take it as a stage.
+ *
+ *     %old = load @u[%x, %y]                %push = sin(%t)
+ *     store @u[%x, %y], %old + sin(%t)  ⇒   launch part [%x, %y] { output @u = @u{0, 0} + %push }
+ *
+ * Under an `if`, the part is made empty instead.
+ */
+import type { Span } from "../diagnostics/span.ts";
+import { select, set, variable, zero } from "../ir/build.ts";
+import type { Expression, Grid, Launch, Module, Neighbour, Procedure, Statement, Variable } from "../ir/ir.ts";
+import { Offsets } from "../ir/offsets.ts";
+import { effectsOf } from "../ir/sweep/sweep.ts";
+import { countSets, forEachStatement, forEachSubexpression, mapBodies, mapOperands, variablesSetBy } from "../ir/walk.ts";
+import { isFixedElement, launchAt, layerOf, type FixedElement } from "./sweeps/element-stages.ts";
+import { variablesReadBy } from "./sweeps/host-effects.ts";
+import { obstacleIn } from "./sweeps/obstacles.ts";
+
+/** How far away an element may be that the written one is made from, and how many statements earlier its load. */
+const NEAR = 4;
+const LOOK_BACK = 40;
+
+/** The grids that the loop around has stencil work on. */
+interface Around {
+  readonly grids: ReadonlySet<Grid>;
+  readonly span: Span;
+}
+
+export function moveElements(module: Module): Module {
+  const procedures = module.procedures.map((procedure) => ({ ...procedure, body: new Mover(procedure).body(procedure.body) }));
+  return { ...module, procedures };
+}
+
+function stencilGrids(body: readonly Statement[]): Grid[] {
+  return body.flatMap((statement) => {
+    if (statement.kind === "block") return stencilGrids(statement.body);
+    return statement.kind === "launch" && !obstacleIn(statement.kernel) ? [statement.kernel.grid] : [];
+  });
+}
+
+class Mover {
+  private readonly offsets: Offsets;
+  private readonly readCounts = new Map<Variable, number>();
+  private readonly moved = new Set<Statement>();
+
+  constructor(procedure: Procedure) {
+    this.offsets = new Offsets([procedure.body], procedure.parameters.filter((parameter) => parameter.kind === "variable"));
+    for (const result of procedure.results) this.readCounts.set(result, Infinity);
+    forEachStatement(procedure.body, (statement) => {
+      for (const read of variablesReadBy(statement)) this.readCounts.set(read, (this.readCounts.get(read) ?? 0) + 1);
+    });
+  }
+
+  body(body: readonly Statement[], around?: Around): readonly Statement[] {
+    const done: Statement[] = [];
+    for (const statement of body) {
+      if (statement.kind === "loop")
+        done.push({ ...statement, body: this.body(statement.body, { grids: new Set(stencilGrids(statement.body)), span: statement.span }) });
+      else if (statement.kind === "if") done.push(...this.conditional(statement, around));
+      else if (!around || !this.moveStore(statement, done, around)) done.push(mapBodies(statement, (nested) => this.body(nested, around)));
+    }
+    return done;
+  }
+
+  private conditional(original: Extract<Statement, { kind: "if" }>, around?: Around): readonly Statement[] {
+    const statement = { ...original, then: this.body(original.then, around), otherwise: this.body(original.otherwise, around) };
+    const split = statement.then.findIndex((inner) => this.moved.has(inner));
+    const [scalar, launches] = [statement.then.slice(0, split), statement.then.slice(split)];
+    const isScalar = scalar.every(({ kind }) => kind === "set" || kind === "check" || kind === "load" || kind === "call");
+    if (split < 0 || statement.otherwise.length > 0 || !isScalar || !launches.every((inner) => this.moved.has(inner))) return [statement];
+
+    const happens = variable("happens", "bool");
+    const needed = new Set(launches.flatMap(variablesReadBy));
+    const setInside = [...countSets(scalar).keys()].filter((name) => needed.has(name));
+    if (!setInside.every((name) => this.offsets.isStable(name))) return [statement];
+    const unlessIdle = (launch: Launch): Launch => ({
+      ...launch,
+      part: launch.part.with(0, { ...launch.part[0]!, high: select(happens, launch.part[0]!.high, launch.part[0]!.low) }),
+    });
+    return [
+      set(happens, statement.condition),
+      ...setInside.map((name) => set(name, zero(name.type))),
+      { ...statement, condition: happens, then: scalar },
+      ...launches.map((inner) => (inner.kind === "launch" ? unlessIdle(inner) : inner)),
+    ];
+  }
+
+  /** Takes the loads that the store needs out of `done`, and adds the launch. */
+  private moveStore(store: Statement, done: Statement[], { grids, span }: Around): boolean {
+    if (store.kind !== "store" || !isFixedElement(store.to) || !grids.has(store.to.plane.grid)) return false;
+    const { to } = store;
+    const slice = this.sliceFor(to, done);
+    const inside = new Set(slice.flatMap(variablesSetBy));
+    const reads = [...slice, store].flatMap(variablesReadBy);
+    const isPrivate = (name: Variable): boolean => reads.filter((read) => read === name).length === this.readCounts.get(name);
+    const indexed = [...to.indices, ...slice.flatMap(addressIndices)];
+    if (![...inside].every(isPrivate) || indexed.some((index) => mentions(index, inside))) return false;
+
+    const hoisted: Statement[] = [];
+    const forKernel = (expression: Expression): Expression => {
+      if (mentions(expression, inside)) return mapOperands(expression, forKernel);
+      if (expression.kind === "variable" || expression.kind === "constant") return expression;
+      hoisted.push(set(variable("scalar", expression.type), expression));
+      return variablesSetBy(hoisted.at(-1)!)[0];
+    };
+    const value = variable(to.plane.name, to.plane.type);
+    const body = [
+      ...slice.map((each) => set(variablesSetBy(each)[0], each.kind === "set" ? forKernel(each.value) : this.asNeighbour(each, to)!)),
+      set(value, forKernel(store.value)),
+    ];
+    const launch = launchAt(to, { span, body, outputs: [{ plane: to.plane, layer: layerOf(to), value }], reductions: [] });
+    const added = [...effectsOf(launch).reads.map((plane): Statement => ({ kind: "upload", plane, span })), launch];
+    for (const each of slice) done.splice(done.lastIndexOf(each), 1);
+    for (const each of added) this.moved.add(each);
+    done.push(...hoisted, ...added);
+    return true;
+  }
+
+  /** The loads of nearby elements just before the store, and what is computed from them. */
+  private sliceFor(to: FixedElement, done: readonly Statement[]): readonly Statement[] {
+    const isTransparent = (statement: Statement): boolean =>
+      ["set", "load", "check"].includes(statement.kind) && variablesSetBy(statement).every((name) => this.offsets.isStable(name));
+    const recent = done.slice(-LOOK_BACK);
+    const loaded = new Set<Variable>();
+    return recent.slice(recent.findLastIndex((statement) => !isTransparent(statement)) + 1).filter((statement) => {
+      const belongs = statement.kind === "set" ? mentions(statement.value, loaded) : this.asNeighbour(statement, to) !== undefined;
+      if (belongs) loaded.add(variablesSetBy(statement)[0]);
+      return belongs;
+    });
+  }
+
+  private asNeighbour(load: Statement, to: FixedElement): Neighbour | undefined {
+    if (load.kind !== "load" || !isFixedElement(load.from) || load.from.plane.grid !== to.plane.grid) return undefined;
+    const { plane, indices } = load.from;
+    const offsets = indices.map((index, axis) => this.offsets.difference(index, to.indices[axis]) ?? Infinity);
+    if (offsets.some((offset) => Math.abs(offset) > NEAR)) return undefined;
+    return { kind: "neighbour", type: plane.type, plane, layer: layerOf(load.from), offsets, rules: offsets.map(() => "inside") };
+  }
+}
+
+function addressIndices(load: Statement): readonly Expression[] {
+  return load.kind === "load" && load.from.kind === "element" ? load.from.indices : [];
+}
+
+function mentions(expression: Expression, variables: ReadonlySet<Variable>): boolean {
+  let found = false;
+  forEachSubexpression(expression, (part) => (found ||= part.kind === "variable" && variables.has(part)));
+  return found;
+}

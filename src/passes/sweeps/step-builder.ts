@@ -1,0 +1,195 @@
+/**
+ * Gathers a stretch of a loop's body into one step. Scalar statements between the stages go before the step or,
+ * if they need its results, after it.
+ */
+import type { Span } from "../../diagnostics/span.ts";
+import { not, set, variable } from "../../ir/build.ts";
+import type { Expression, Grid, Kernel, Launch, Plane, Statement, Variable } from "../../ir/ir.ts";
+import type { Offsets } from "../../ir/offsets.ts";
+import { planesUsedBy } from "../../ir/plane-uses.ts";
+import { effectsOf, planesOf, runStagesOf, stagesCanFail, type Renaming, type RunStage, type Stage, type SweepParameter } from "../../ir/sweep/sweep.ts";
+import { capturesOf, forEachStatement, forEachSubexpression, rewriteExpressions } from "../../ir/walk.ts";
+import { isFixedElement, tapOf } from "./element-stages.ts";
+import { hostEffectsOf, variablesReadBy, type Callees, type HostEffects, type Resource } from "./host-effects.ts";
+import { obstacleIn, obstacleToJoining, type Obstacle } from "./obstacles.ts";
+
+export interface LoopFacts {
+  readonly span: Span;
+  readonly offsets: Offsets;
+  readonly callees: Callees;
+  /** The variables that may differ from one turn to the next. */
+  readonly varying: ReadonlySet<Variable>;
+  /** The planes that its kernels and renamings change. */
+  readonly written: ReadonlySet<Plane>;
+}
+
+/** A step so far. Each statement that is taken gives a new one. */
+export interface Draft {
+  readonly grid: Grid;
+  readonly before: readonly Statement[];
+  readonly stages: readonly Stage[];
+  readonly after: readonly Statement[];
+  /** By what they stand for. Each is a host variable too, set in `before`. */
+  readonly parameters: ReadonlyMap<string, SweepParameter>;
+  readonly results: readonly Variable[];
+  /** Of `after`. */
+  readonly late: readonly HostEffects[];
+}
+
+/** A part this narrow on some axis is a wall. */
+const THIN = 8;
+
+export function emptyDraft(grid: Grid): Draft {
+  return { grid, before: [], stages: [], after: [], parameters: new Map(), results: [], late: [] };
+}
+
+export function isObstacle(outcome: Draft | Obstacle): outcome is Obstacle {
+  return "reason" in outcome;
+}
+
+function isRenaming(statement: Statement): statement is Renaming {
+  return statement.kind === "share" || statement.kind === "swap" || statement.kind === "clear";
+}
+
+/** Of a statement that could be a stage. */
+export function gridOf(statement: Statement, { written }: LoopFacts): Grid | undefined {
+  if (statement.kind === "launch") return statement.kernel.grid;
+  if (isRenaming(statement)) return effectsOf(statement).writes[0].grid;
+  const isTap = statement.kind === "load" && isFixedElement(statement.from) && written.has(statement.from.plane);
+  return isTap ? planesUsedBy(statement)[0].grid : undefined;
+}
+
+function isThin({ part }: Launch, offsets: Offsets): boolean {
+  const isNear = (high: Expression, low: Expression): boolean => (offsets.difference(high, low) ?? Infinity) <= THIN;
+  return part.some((range) => range && isNear(range.high.kind === "select" ? range.high.then : range.high, range.low));
+}
+
+export function take(draft: Draft, statement: Statement, facts: LoopFacts): Draft | Obstacle {
+  if (statement.kind === "launch" || isRenaming(statement)) {
+    if (gridOf(statement, facts) !== draft.grid) return { reason: "it is on another grid" };
+    return statement.kind === "launch" ? takeLaunch(draft, statement, facts) : withStage(draft, statement, facts);
+  }
+  if (statement.kind === "load" && isFixedElement(statement.from) && gridOf(statement, facts) === draft.grid) {
+    const { launch, decode } = tapOf(statement.target, statement.from, facts.span);
+    const tapped = takeLaunch(draft, launch, facts);
+    return isObstacle(tapped) ? tapped : withLate(tapped, decode, facts);
+  }
+  if (statement.kind === "upload" && !draft.late.some(({ planes }) => planes.has(statement.plane)))
+    return planesOf(draft).includes(statement.plane) ? draft : withEarly(draft, statement);
+  return takeScalarWork(draft, statement, facts);
+}
+
+function writtenBy({ stages }: Draft): readonly Plane[] {
+  return stages.flatMap((stage) => effectsOf(stage).writes);
+}
+
+function overlap(a: Iterable<Resource>, b: ReadonlySet<Resource>): boolean {
+  return [...a].some((resource) => b.has(resource));
+}
+
+function withEarly(draft: Draft, statement: Statement): Draft {
+  return { ...draft, before: [...draft.before, statement] };
+}
+
+function withLate(draft: Draft, statement: Statement, facts: LoopFacts): Draft {
+  return { ...draft, after: [...draft.after, statement], late: [...draft.late, hostEffectsOf(statement, facts.callees)] };
+}
+
+function takeScalarWork(draft: Draft, statement: Statement, facts: LoopFacts): Draft | Obstacle {
+  const effects = hostEffectsOf(statement, facts.callees);
+  if (effects.pinned) return { reason: "a statement before it may leave the loop's body, or needs all work done" };
+  const touched = planesOf(draft).find((plane) =>
+    effects.planes.has(plane) && (effects.writes.has(plane) || writtenBy(draft).includes(plane)),
+  );
+  if (touched) return { reason: `host code before it uses \`${touched.name}\``, advice: "move that to the end of the loop's body" };
+
+  const waits = draft.late.some(
+    (late) =>
+      late.mayFail ||
+      (late.prints && (effects.prints || effects.mayFail)) ||
+      overlap(effects.reads, late.writes) ||
+      overlap(effects.writes, late.writes) ||
+      overlap(effects.writes, late.reads),
+  );
+  if (waits) return withLate(draft, statement, facts);
+  if (!stagesCanFail(draft.stages) || !(effects.prints || effects.mayFail)) return withEarly(draft, statement);
+  if (statement.kind !== "check") return withLate(draft, statement, facts);
+  // An earlier stage's failure must win, so those stages run before this check is allowed to fail.
+  const then = [...draft.stages.flatMap(plainStatementsOf), statement];
+  return withEarly(draft, { kind: "if", condition: not(statement.condition), then, otherwise: [] });
+}
+
+function plainStatementsOf(stage: Stage): readonly Statement[] {
+  if (stage.kind !== "launch") return [stage];
+  const { kernel, part } = stage;
+  return [
+    ...effectsOf(stage).reads.map((plane): Statement => ({ kind: "upload", plane, span: kernel.span })),
+    { kind: "launch", kernel, part, results: kernel.reductions.map(({ term }) => variable("unused", term.type)) },
+  ];
+}
+
+function withStage(draft: Draft, stage: Stage, facts: LoopFacts): Draft | Obstacle {
+  const { reads, writes } = effectsOf(stage);
+  if (draft.late.some((late) => late.mayFail || (late.prints && stagesCanFail([stage]))))
+    return { reason: "output or a check before it must come first" };
+  if (draft.late.some((late) => overlap(writes, late.reads) || overlap([...reads, ...writes], late.writes)))
+    return { reason: "host code before it uses one of its fields" };
+  const stages = [...draft.stages, stage];
+  return obstacleToJoining({ span: facts.span, grid: draft.grid, stages }) ?? { ...draft, stages };
+}
+
+function takeLaunch(draft: Draft, launch: Launch, facts: LoopFacts): Draft | Obstacle {
+  const obstacle = obstacleIn(launch.kernel);
+  if (obstacle) return obstacle;
+  const awaited = variablesReadBy(launch).find((read) => draft.late.some(({ writes }) => writes.has(read)));
+  if (awaited) return { reason: "it needs a value that comes from all cells of an earlier forall, or from one element" };
+
+  const parameters = new Map(draft.parameters);
+  const before = [...draft.before];
+  const parameterFor = (value: Expression): Variable => {
+    let varies = false;
+    forEachSubexpression(value, (part) => (varies ||= part.kind === "variable" && facts.varying.has(part)));
+    const key = varies && !facts.offsets.isStable(value) ? `${parameters.size}` : facts.offsets.keyOf(value);
+    if (!parameters.has(key)) {
+      const parameter = variable(value.kind === "variable" ? value.name : "bound", value.type);
+      parameters.set(key, { variable: parameter, varies });
+      before.push(set(parameter, value));
+    }
+    return parameters.get(key)!.variable;
+  };
+  const bound = (value: Expression): Expression => (value.kind === "constant" ? value : parameterFor(value));
+  const stage: RunStage = {
+    kind: "launch",
+    kernel: withCaptures(launch.kernel, parameterFor),
+    part: launch.part.map((range) => range && { low: bound(range.low), high: bound(range.high), step: bound(range.step) }),
+    thin: isThin(launch, facts.offsets),
+  };
+  const results = launch.results.map(({ name, type }) => variable(name, type));
+  const joined = withStage({ ...draft, before, parameters, results: [...draft.results, ...results] }, stage, facts);
+  if (isObstacle(joined)) return joined;
+  return results.reduce((next, result, n) => withLate(next, set(launch.results[n], result), facts), joined);
+}
+
+function withCaptures(kernel: Kernel, replace: (capture: Variable) => Variable): Kernel {
+  const replaced = new Map(capturesOf(kernel).map((capture) => [capture, replace(capture)]));
+  const rename = (name: Variable): Variable => replaced.get(name) ?? name;
+  return {
+    ...kernel,
+    body: rewriteExpressions(kernel.body, (part) => (part.kind === "variable" ? rename(part) : part)),
+    outputs: kernel.outputs.map((output) => ({ ...output, value: rename(output.value) })),
+    reductions: kernel.reductions.map((reduction) => ({ ...reduction, term: rename(reduction.term) })),
+  };
+}
+
+export function planesWrittenIn(body: readonly Statement[]): ReadonlySet<Plane> {
+  const written = new Set<Plane>();
+  forEachStatement(body, (statement) => {
+    if (statement.kind === "launch" || isRenaming(statement)) for (const plane of effectsOf(statement).writes) written.add(plane);
+  });
+  return written;
+}
+
+/** A sweep of walls and points alone would visit every cell for the sake of a few. */
+export function isWorthSweeping(draft: Draft): boolean {
+  return runStagesOf(draft.stages).some(({ thin }) => !thin) && planesOf(draft)[0]?.grid === draft.grid;
+}

@@ -1,0 +1,99 @@
+/** A lane's neighbouring cells move between memory and registers in accesses of up to 16 bytes. */
+import type { Memory } from "../../llvm/memory.ts";
+import { llvm, type Value } from "../../llvm/unit.ts";
+import { BYTES, type ScalarType } from "../../numeric/scalar.ts";
+import type { Device } from "../device.ts";
+
+const WIDEST_ACCESS = 16;
+
+/** Bytes are packed four to a word. */
+export function wordType(type: ScalarType): ScalarType {
+  return BYTES[type] === 1 ? "unsigned" : type;
+}
+
+export function cellsPerWord(type: ScalarType): number {
+  return BYTES[type] === 1 ? 4 : 1;
+}
+
+export function unpackCell({ arithmetic }: Device, type: ScalarType, word: Value, column: number): Value {
+  if (BYTES[type] > 1) return word;
+  const shifted = arithmetic.binary(">>", "unsigned", word, arithmetic.constant("unsigned", 8 * (column % 4)));
+  return arithmetic.fromStored(type, arithmetic.convert("unsigned", "byte", shifted));
+}
+
+export function packCells({ arithmetic }: Device, type: ScalarType, cells: readonly Value[]): readonly Value[] {
+  if (BYTES[type] > 1) return cells;
+  const placed = cells.map((cell, n) =>
+    arithmetic.binary("<<", "unsigned", arithmetic.convert(type, "unsigned", cell), arithmetic.constant("unsigned", 8 * (n % 4))),
+  );
+  return chunks(placed, 4).map((bytes) => bytes.reduce((word, byte) => arithmetic.binary("|", "unsigned", word, byte)));
+}
+
+function chunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
+}
+
+interface Access {
+  readonly name: string;
+  readonly scalar: string;
+  readonly vector: string;
+  readonly array: string;
+  readonly pointerType: string;
+  readonly align: number;
+  readonly indices: readonly number[];
+  pointer(n: number): Value;
+}
+
+function accessOf({ unit, arithmetic }: Device, memory: Memory, type: ScalarType, first: Value, words: number): Access {
+  const length = Math.min(words, WIDEST_ACCESS / BYTES[type]);
+  const scalar = arithmetic.typeName(type);
+  const vector = `<${length} x ${scalar}>`;
+  const pointerType = memory.pointerName(vector);
+  return {
+    name: `${length}.${scalar}.${memory.addressSpace}`,
+    scalar,
+    vector,
+    array: `[${length} x ${scalar}]`,
+    pointerType,
+    align: length * BYTES[type],
+    indices: Array.from({ length }, (_, n) => n),
+    pointer: (n) =>
+      unit.builder.CreateGEP(unit.type(vector), unit.builder.CreateBitCast(first, unit.type(pointerType)), unit.int32(n)),
+  };
+}
+
+/** `first` is aligned to the whole packet, or to 16 bytes. Global memory that is loaded is never stored to. */
+export function loadWords(device: Device, memory: Memory, type: ScalarType, first: Value, words: number): Value[] {
+  const { unit } = device;
+  const { name, scalar, vector, array, pointerType, align, indices, pointer } = accessOf(device, memory, type, first, words);
+  const body = [
+    `%all = load ${vector}, ${pointerType} %a, align ${align}${memory === device.global ? ", !invariant.load !{}" : ""}`,
+    ...indices.map(
+      (n) => `%word${n} = extractelement ${vector} %all, i32 ${n}
+        %with${n} = insertvalue ${array} ${n === 0 ? "undef" : `%with${n - 1}`}, ${scalar} %word${n}, ${n}`,
+    ),
+    `ret ${array} %with${indices.length - 1}`,
+  ].join("\n");
+  const helper = { name: `load.${name}`, result: array, parameters: [pointerType], body };
+  return Array.from({ length: words / indices.length }, (_, n) => unit.callHelper(helper, pointer(n))).flatMap((loaded) =>
+    indices.map((n) => unit.builder.CreateExtractValue(loaded, [n])),
+  );
+}
+
+export function storeWords(device: Device, memory: Memory, type: ScalarType, first: Value, words: readonly Value[]): void {
+  const { unit } = device;
+  const { name, scalar, vector, array, pointerType, align, indices, pointer } = accessOf(device, memory, type, first, words.length);
+  const body = [
+    ...indices.map(
+      (n) => `%word${n} = extractvalue ${array} %b, ${n}
+        %with${n} = insertelement ${vector} ${n === 0 ? "undef" : `%with${n - 1}`}, ${scalar} %word${n}, i32 ${n}`,
+    ),
+    `store ${vector} %with${indices.length - 1}, ${pointerType} %a, align ${align}`,
+    "ret void",
+  ].join("\n");
+  const helper = { name: `store.${name}`, result: "void", parameters: [pointerType, array], body };
+  chunks(words, indices.length).forEach((chunk, n) => {
+    const empty: Value = llvm.UndefValue.get(unit.type(array));
+    unit.callHelper(helper, pointer(n), chunk.reduce((all, word, at) => unit.builder.CreateInsertValue(all, word, [at]), empty));
+  });
+}

@@ -1,0 +1,146 @@
+/** One node of the plan, at one cell. */
+import type { CellExpression, Expression, Neighbour } from "../../ir/ir.ts";
+import { isStrided } from "../../ir/parts.ts";
+import type { PlanNode } from "../../ir/sweep/plan.ts";
+import { someStatement } from "../../ir/walk.ts";
+import { VIEW } from "../../llvm/abi.ts";
+import { Body, type PlaneAddress, type Surroundings } from "../../llvm/body.ts";
+import { emitOutside } from "../../llvm/edges.ts";
+import { reductionIdentity } from "../../llvm/plain-cell.ts";
+import { llvm, type Value } from "../../llvm/unit.ts";
+import type { Places } from "./places.ts";
+import type { Cell, Tile } from "./tile.ts";
+import type { Windows } from "./windows.ts";
+
+export interface CellResult {
+  readonly outputs: readonly Value[];
+  /** A cell outside the part gives each reduction's identity. */
+  readonly terms: readonly Value[];
+  readonly failed?: Value;
+}
+
+export class StageCell {
+  private readonly tile: Tile;
+  private wrapped?: readonly Value[];
+
+  constructor(
+    private readonly places: Places,
+    private readonly windows: Windows,
+    private readonly node: PlanNode,
+    private readonly cell: Cell,
+    private readonly streamRow: Value,
+  ) {
+    this.tile = places.tile;
+  }
+
+  emit(): CellResult {
+    const { node, tile } = this;
+    const { unit, arithmetic } = tile.device;
+    const { kernel, thin } = node.stage;
+    if (thin && this.places.interior) return { outputs: this.kept(), terms: [] };
+    // Shuffles take the whole warp, so all reads come before any branch.
+    const reads = new Map([...node.reads.keys()].map((read) => [read, this.read(read, [])]));
+    const guarded = someStatement(kernel.body, ({ kind }) => kind === "check" || kind === "load");
+    const conditions = this.conditions(guarded || kernel.reductions.length > 0);
+    const results = [...kernel.outputs.map(({ value }) => value), ...kernel.reductions.map(({ term }) => term)];
+    const split = (values: readonly Value[]): CellResult => ({
+      outputs: values.slice(0, kernel.outputs.length),
+      terms: values.slice(kernel.outputs.length),
+    });
+    if (!guarded && conditions.length === 0) return split(this.run(reads, results));
+    const otherwise = [...this.kept(), ...kernel.reductions.map((reduction) => reductionIdentity(arithmetic, reduction))];
+    const active = tile.all(...conditions);
+    if (!guarded) return split(this.run(reads, results).map((value, n) => arithmetic.select(active, value, otherwise[n])));
+
+    const slots = otherwise.map((value) => unit.slot(value));
+    const failed = unit.slot(unit.builder.getFalse());
+    const done = unit.block("endcell");
+    const fail = (): void => {
+      unit.builder.CreateStore(unit.builder.getTrue(), failed);
+      unit.jump(done);
+    };
+    unit.when(active, () => this.run(reads, results, fail).forEach((value, n) => unit.builder.CreateStore(value, slots[n])));
+    unit.continueAt(done);
+    return { ...split(slots.map((slot) => unit.read(slot))), failed: unit.read(failed) };
+  }
+
+  private get position(): readonly Value[] {
+    return (this.wrapped ??= this.places.position(this.cell, this.streamRow));
+  }
+
+  private kept(): readonly Value[] {
+    const { node } = this;
+    if (node.kept.length > 0) return node.kept.map(({ signal }) => this.windows.get(signal, node.lag - signal.lag, this.cell));
+    return node.outputs.map(({ type }) => llvm.Constant.getNullValue(this.tile.device.arithmetic.type(type)));
+  }
+
+  /** For the cell to run. One in the torus's seam, beyond the site, may compute garbage unless it has `effects`. */
+  private conditions(effects: boolean): readonly Value[] {
+    const { tile, position } = this;
+    const { int } = tile;
+    const { stage, step } = this.node;
+    const { interior } = this.places;
+    return stage.part.flatMap((range, axis) => {
+      if (!range) {
+        const beyondSite = tile.tiling.plan.seams[axis] && !stage.kernel.stagger[axis];
+        return effects && beyondSite && !interior ? [int.less(position[axis], tile.cells[axis])] : [];
+      }
+      const [low, high, stride] = [range.low, range.high, range.step].map((bound) => tile.argument(bound, step));
+      const inRange = interior ? [] : [int.atMost(low, position[axis]), int.less(position[axis], high)];
+      if (!isStrided(range)) return inRange;
+      const phase = tile.device.arithmetic.binary("%", "unsigned", int.subtract(position[axis], low), stride);
+      return [...inRange, int.equal(phase, 0)];
+    });
+  }
+
+  /** `distances` has been settled for the first axes. */
+  private read(read: Neighbour, distances: readonly number[]): Value {
+    const { tile, node, cell } = this;
+    const { signal, edgeCases } = node.reads.get(read)!;
+    const axis = distances.length;
+    if (axis === tile.rank) {
+      const age = node.lag - signal.lag - (tile.rank > 1 ? distances[axis - 1] : 0);
+      return this.windows.get(signal, age, { column: cell.column + distances[0], row: cell.row + (tile.rank === 3 ? distances[1] : 0) });
+    }
+    const usual = this.read(read, [...distances, read.offsets[axis]]);
+    return (this.places.interior ? [] : edgeCases[axis]).reduce((otherwise, { edge, index, distance }) => {
+      const here = tile.int.equal(this.position[axis], edge === "low" ? index : tile.int.add(tile.cells[axis], index));
+      return tile.device.arithmetic.select(here, this.read(read, [...distances, distance]), otherwise);
+    }, usual);
+  }
+
+  private run(reads: ReadonlyMap<Neighbour, Value>, results: readonly Expression[], fail?: () => void): Value[] {
+    const { tile, node, position } = this;
+    const surroundings: Surroundings = {
+      capture: (variable) => tile.argument(variable, node.step),
+      cell: (expression) => (expression.kind === "neighbour" ? reads.get(expression)! : this.locate(expression, position)),
+      load: (from, body) => this.gather(from, body),
+      fail,
+    };
+    const body = new Body(tile.device.library, node.stage.kernel.body, surroundings);
+    body.emit();
+    return results.map((result) => body.value(result));
+  }
+
+  private locate(expression: Exclude<CellExpression, Neighbour>, position: readonly Value[]): Value {
+    const { int, device, cells } = this.tile;
+    const { axis } = expression;
+    if (expression.kind === "position") return position[axis] ?? int.of(0);
+    if (this.places.interior) return device.unit.builder.getFalse();
+    return emitOutside(device.arithmetic, { ...expression, position: position[axis], cells: cells[axis] });
+  }
+
+  private gather(from: PlaneAddress, body: Body): Value {
+    if (from.kind !== "element") throw new Error("a stage reaches its own element through its outputs");
+    const { tile } = this;
+    const { long } = tile;
+    const { global } = tile.device;
+    const [x, ...others] = from.indices.map((index) => body.value(index));
+    const offset = long.add(
+      long.multiply(body.value(from.layer), tile.viewWord(from.plane, VIEW.layerStride)),
+      ...others.map((index, n) => long.multiply(index, tile.viewWord(from.plane, VIEW.pitch + n))),
+      x,
+    );
+    return global.load(from.plane.type, global.pointer(from.plane.type, tile.viewWord(from.plane, VIEW.address), offset));
+  }
+}

@@ -1,0 +1,140 @@
+/** Where a block's tile lies, what it owns, and whether it can take the loop with no edges. */
+import type { AxisRange, Expression, Plane } from "../../ir/ir.ts";
+import type { PlanNode } from "../../ir/sweep/plan.ts";
+import { planesOf } from "../../ir/sweep/sweep.ts";
+import { FOLD, VIEW } from "../../llvm/abi.ts";
+import { PASS, passWords, type PassWords } from "../../llvm/sweep-abi.ts";
+import type { Value } from "../../llvm/unit.ts";
+import type { Device, Words } from "../device.ts";
+import { Integers } from "./integers.ts";
+import type { Tiling } from "./shape.ts";
+
+/** One of a lane's cells, or a place beside them. */
+export interface Cell {
+  readonly row: number;
+  readonly column: number;
+}
+
+/** Unwrapped, both ends included. */
+interface Extent {
+  readonly low: Value;
+  readonly high: Value;
+}
+
+export class Tile {
+  readonly int: Integers;
+  readonly long: Integers;
+  readonly rank: number;
+  readonly words: PassWords;
+  readonly lane: Value;
+  readonly warp: Value;
+  /** Per axis of the grid. */
+  readonly cells: readonly Value[];
+  readonly periods: readonly Value[];
+  /** Unwrapped: of the lane's first cell, along x and in 3-D along y. */
+  readonly origin: readonly Value[];
+  /** The rows of the stream that it owns. */
+  readonly begin: Value;
+  readonly end: Value;
+  /** In elements. */
+  readonly pitch: Value;
+  readonly streamStride: Value;
+  readonly layerStride: Value;
+  private readonly corner: readonly Value[];
+  private readonly inTile: readonly Value[];
+
+  constructor(
+    readonly device: Device,
+    readonly tiling: Tiling,
+    readonly word: Words,
+  ) {
+    const { plan, shape, across } = tiling;
+    const int = (this.int = new Integers(device.unit, 32));
+    this.long = new Integers(device.unit, 64);
+    this.rank = plan.seams.length;
+    this.words = passWords(plan);
+    this.lane = device.index("thread", 0);
+    this.warp = this.rank === 3 ? device.index("thread", 1) : int.of(0);
+    this.cells = plan.seams.map((_, axis) => int.of(word(PASS.cells + axis)));
+    this.periods = plan.seams.map((seam, axis) => int.add(this.cells[axis], Number(seam)));
+    this.corner = across.map(({ before, owned }, axis) => int.add(int.multiply(device.index("block", axis), owned), -before));
+    this.inTile = [int.multiply(this.lane, shape.columns), int.multiply(this.warp, shape.rows)];
+    this.origin = this.corner.map((corner, axis) => int.add(corner, this.inTile[axis]));
+
+    // The last band, which is at an edge and so is slow, starts first.
+    const turn = device.index("block", 2);
+    const band = int.add(int.choose(int.equal(turn, 0), device.index("gridSize", 2), turn), -1);
+    const rows = this.rank === 1 ? int.divide(int.add(this.periods[0], FOLD - 1), FOLD) : this.periods.at(-1)!;
+    this.begin = int.multiply(band, word(PASS.bandRows));
+    this.end = int.min(int.add(this.begin, word(PASS.bandRows)), rows);
+
+    const view = this.words.view(planesOf(plan.sweep)[0]);
+    this.pitch = word(view + VIEW.pitch);
+    this.streamStride = [this.long.of(FOLD), this.pitch, word(view + VIEW.slice)][this.rank - 1];
+    this.layerStride = word(view + VIEW.layerStride);
+  }
+
+  all(...conditions: readonly Value[]): Value {
+    const { builder } = this.device.unit;
+    return conditions.reduce((all, condition) => builder.CreateAnd(condition, all), builder.getTrue());
+  }
+
+  viewWord(plane: Plane, which: number): Value {
+    return this.word(this.words.view(plane) + which);
+  }
+
+  /** A parameter of the sweep in one step, or a constant. */
+  argument(atom: Expression, step: number): Value {
+    const { arithmetic } = this.device;
+    if (atom.kind === "constant") return arithmetic.constant(atom.type, atom.value);
+    if (atom.kind !== "variable") throw new Error("a stage's part is made of parameters and constants");
+    return arithmetic.fromWord(atom.type, this.word(this.words.argument(atom, step)));
+  }
+
+  /** Whether this row of the lane's cells is the tile's to store. Its end may lie in a row's padding. */
+  ownsRow(row: number): Value {
+    const { int } = this;
+    const owned = this.tiling.across.flatMap(({ before, owned }, axis) => {
+      const offset = axis === 0 ? 0 : row;
+      const limit = this.rank === 1 ? FOLD : this.periods[axis];
+      return [int.within(int.add(this.inTile[axis], offset), before, owned), int.less(int.add(this.origin[axis], offset), limit)];
+    });
+    return this.all(...owned);
+  }
+
+  ownsTurn(row: Value): Value {
+    return this.int.within(row, this.begin, this.int.subtract(this.end, this.begin));
+  }
+
+  /** No cell that it touches is near an edge, inside a thin part, or outside any other part. */
+  isInterior(): Value {
+    const { int } = this;
+    const { builder } = this.device.unit;
+    const { plan } = this.tiling;
+    const extents = this.extents();
+    const inGrid = extents.flatMap(({ low, high }, axis) => [
+      int.atMost(plan.radius[axis], low),
+      int.less(int.add(high, plan.radius[axis]), this.cells[axis]),
+    ]);
+    const asExpected = plan.nodes.map((node) => {
+      const axes = node.stage.part.flatMap((range, axis) => (range ? [this.relate(node, range, extents[axis])] : []));
+      return node.stage.thin ? builder.CreateNot(this.all(...axes)) : this.all(...axes);
+    });
+    return this.all(...inGrid, ...asExpected);
+  }
+
+  /** Whether a thin part meets the extent, or another covers it. */
+  private relate({ stage, step }: PlanNode, range: AxisRange, extent: Extent): Value {
+    const [first, last] = stage.thin ? [extent.high, extent.low] : [extent.low, extent.high];
+    return this.all(this.int.atMost(this.argument(range.low, step), first), this.int.less(last, this.argument(range.high, step)));
+  }
+
+  private extents(): readonly Extent[] {
+    const { int } = this;
+    const { across, stream, touched } = this.tiling;
+    const sides = this.corner.map((low, axis) => ({ low, high: int.add(low, across[axis].size - 1) }));
+    const rows = { low: int.add(this.begin, stream.low + touched.low), high: int.add(this.end, stream.high + touched.high - 1) };
+    if (this.rank > 1) return [...sides, rows];
+    return [{ low: int.add(int.multiply(rows.low, FOLD), sides[0].low), high: int.add(int.multiply(rows.high, FOLD), sides[0].high) }];
+  }
+}

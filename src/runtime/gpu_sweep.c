@@ -1,0 +1,98 @@
+// Launching the streaming kernels of src/ptx/stream.
+#include "gpu_internal.h"
+#include "sum_order.h"
+#include <math.h>
+#include <stdlib.h> // TUNING
+#include <string.h>
+
+// More than this, and the kernel spills in its loop, or its frame at least is no small matter.
+enum { MOST_LOCAL_BYTES = 160, DEFAULT_SHARED_BYTES = 48 << 10 };
+
+bool scout_gpu_load_schedule(ScoutGpu *gpu, const ScoutGpuSchedule *schedule, ScoutGpuLoaded *loaded) {
+  const CudaDriver *cuda = &gpu->cuda;
+  int localBytes, resident, shared = (int)schedule->sharedBytes;
+  *loaded = (ScoutGpuLoaded){NULL, 0};
+  if (!scout_gpu_find(gpu, schedule->name, &loaded->function)) return false;
+  void *function = loaded->function;
+  if (cuda->functionAttribute(&localBytes, CUDA_FUNCTION_LOCAL_BYTES, function) == CUDA_OK &&
+      localBytes <= MOST_LOCAL_BYTES &&
+      (shared <= DEFAULT_SHARED_BYTES ||
+       cuda->setFunctionAttribute(function, CUDA_FUNCTION_MAX_DYNAMIC_SHARED_BYTES, shared) == CUDA_OK) &&
+      cuda->residentBlocks(&resident, function, 32 * (int)schedule->warps, (size_t)shared) == CUDA_OK)
+    loaded->residentBlocks = (int64_t)resident * gpu->multiprocessors;
+  return true;
+}
+
+// Tall bands waste fewer turns, and short ones leave less of the GPU idle while the last tiles finish. This
+// minimises (rows + extra) * (tiles / resident + TAIL).
+static int64_t choose_band_rows(int64_t rows, int64_t tilesPerBand, int64_t extra, int64_t resident, int64_t unit) {
+  static const double TAIL = 0.5;
+  double ideal = sqrt((double)extra * (double)rows * (double)tilesPerBand / ((double)resident * TAIL));
+  int64_t bands = scout_lesser(scout_ceiling(rows, (int64_t)ideal + 1), 65535);
+  return scout_ceiling(scout_ceiling(rows, bands), unit) * unit;
+}
+
+static ScoutPassHeader header_for(const ScoutPass *pass) {
+  const ScoutSweep *sweep = pass->sweep;
+  ScoutPassHeader header = {.cells = {pass->cells[0], pass->cells[1], pass->cells[2]}, .leafRows = 1};
+  if (scout_count_sums(sweep->resultCount, sweep->reductions) == 0) return header;
+  int64_t extent[3];
+  for (int axis = 0; axis < 3; axis++) extent[axis] = pass->cells[axis] + (sweep->sumStagger >> axis & 1);
+  ScoutSumOrder order = scout_sum_order(sweep->rank, extent);
+  header.leafRows = order.leafRows;
+  header.leafCount = order.leafCount;
+  header.leafQuads = order.quads;
+  header.leafAcross = order.across;
+  header.leafSteps = order.steps;
+  return header;
+}
+
+static ScoutGpuShape shape_for(const ScoutPass *pass, const ScoutGpuSchedule *schedule, const ScoutGpuLoaded *loaded,
+                               ScoutPassHeader *header) {
+  int64_t rank = pass->sweep->rank, period[3];
+  for (int axis = 0; axis < 3; axis++) period[axis] = pass->cells[axis] + (pass->sweep->seams >> axis & 1);
+  int64_t columns = rank == 1 ? scout_lesser(period[0], SCOUT_FOLD) : period[0];
+  int64_t rows = rank == 1 ? scout_ceiling(period[0], SCOUT_FOLD) : period[rank - 1];
+  int64_t strips = scout_ceiling(columns, schedule->owned[0]);
+  int64_t across = rank == 3 ? scout_ceiling(period[1], schedule->owned[1]) : 1;
+  header->bandRows = choose_band_rows(rows, strips * across, schedule->extraTurns, loaded->residentBlocks, header->leafRows);
+  if (getenv("SCOUT_BAND")) header->bandRows = atoi(getenv("SCOUT_BAND")); // TUNING
+  return (ScoutGpuShape){{strips, across, scout_ceiling(rows, header->bandRows)}, {32, schedule->warps}, schedule->sharedBytes};
+}
+
+bool scout_gpu_suits(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, const int64_t cells[3]) {
+  const int64_t mostCells = INT32_MAX - (1 << 20); // so that no unwrapped position overflows
+  for (int axis = 0; axis < sweep->rank; axis++)
+    if (cells[axis] > mostCells) return false;
+  return sweep->rank < 3 || cells[1] / schedule->owned[1] < 65535;
+}
+
+static ScoutWord *append(ScoutWord *words, const void *more, size_t bytes) {
+  memcpy(words, more, bytes);
+  return words + bytes / sizeof *words;
+}
+
+bool scout_gpu_run_pass(ScoutGpu *gpu, const ScoutPass *pass, const ScoutGpuSchedule *schedule,
+                        const ScoutGpuLoaded *loaded, bool wantsResults) {
+  const ScoutSweep *sweep = pass->sweep;
+  int64_t steps = schedule->schedule.steps, outputs = schedule->schedule.outputCount;
+  int64_t kinds[steps * sweep->resultCount + 1];
+  for (int64_t n = 0; n < steps * sweep->resultCount; n++) kinds[n] = sweep->reductions[n % sweep->resultCount];
+  kinds[steps * sweep->resultCount] = SCOUT_OR;
+
+  ScoutPassHeader header = header_for(pass);
+  ScoutGpuShape shape = shape_for(pass, schedule, loaded, &header);
+  ScoutGpuReductions reductions = {steps * sweep->resultCount + sweep->canFail, kinds, header.leafCount, 0, 0};
+  if (!scout_gpu_begin_reductions(gpu, &reductions, sweep->sparseSums)) return false;
+  header.results = reductions.results;
+  header.leaves = reductions.leaves;
+
+  size_t viewBytes = (size_t)sweep->planeCount * sizeof(ScoutView);
+  ScoutWord words[(sizeof header + viewBytes) / sizeof(ScoutWord) + (size_t)(outputs + steps * sweep->argumentCount)];
+  ScoutWord *next = append(append(words, &header, sizeof header), pass->views, viewBytes);
+  next = append(next, pass->outputs, (size_t)outputs * sizeof(ScoutWord));
+  for (int64_t n = 0; n < steps * sweep->argumentCount; n++)
+    if (n < sweep->argumentCount || sweep->varies[n % sweep->argumentCount]) *next++ = pass->arguments[n];
+  return scout_gpu_launch(gpu, loaded->function, shape, words, next - words) &&
+         (!wantsResults || scout_gpu_end_reductions(gpu, &reductions, pass->results));
+}

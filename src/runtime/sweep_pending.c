@@ -1,0 +1,204 @@
+// A step without results is put off until enough have gathered for a pass, or its planes are needed.
+// A step with results cannot wait, so a pass runs ahead of the program on forecast arguments, and later steps take
+// their results from it. If the program leaves that path, the steps that it did take run again from the pass's input.
+#include "sweep_pending.h"
+#include "context.h"
+#include "error.h"
+#include "gate.h"
+#include "sweep_run.h"
+#include <stdlib.h>
+#include <string.h>
+
+struct ScoutPending {
+  ScoutSweeper sweeper;
+  bool attached;      // the planes point here
+  int64_t capacity;   // in steps: one more than the longest pass
+  int64_t taken;      // steps that the planes lack
+  ScoutWord *steps;   // their arguments, and those of the rest of the pass ahead
+  ScoutPassDone ahead;
+  ScoutWord *results; // of the pass ahead
+  ScoutWord *forecasts;
+  int64_t forecastCount;
+  int64_t plainSteps;         // left to run plainly, to find the failure that a pass met
+  int64_t streak, lastStreak; // steps since the planes were last needed, and before that
+};
+
+static ScoutStatus open_one(ScoutContext *context, ScoutPending *pending, const ScoutSweep *sweep) {
+  pending->capacity = scout_longest_pass(context, sweep) + 1;
+  pending->lastStreak = INT64_MAX;
+  size_t arguments = (size_t)(pending->capacity * sweep->argumentCount) + 1;
+  pending->steps = calloc(arguments, sizeof(ScoutWord));
+  pending->forecasts = calloc(arguments, sizeof(ScoutWord));
+  pending->results = calloc((size_t)(pending->capacity * sweep->resultCount) + 1, sizeof(ScoutWord));
+  pending->ahead.outputs = calloc((size_t)sweep->planeCount, sizeof(ScoutBuffer *));
+  if (!pending->steps || !pending->forecasts || !pending->results || !pending->ahead.outputs)
+    return scout_out_of_memory(context);
+  return scout_sweeper_open(context, &pending->sweeper, sweep);
+}
+
+ScoutStatus scout_sweeps_open(ScoutContext *context) {
+  const ScoutProgram *program = context->program;
+  context->sweeps = calloc((size_t)program->sweepCount + 1, sizeof *context->sweeps);
+  if (!context->sweeps) return scout_out_of_memory(context);
+  for (int64_t n = 0; n < program->sweepCount; n++) SCOUT_TRY(open_one(context, &context->sweeps[n], program->sweeps[n]));
+  return SCOUT_OK;
+}
+
+void scout_sweeps_close(ScoutContext *context) {
+  for (int64_t n = 0; context->sweeps && n < context->program->sweepCount; n++) {
+    ScoutPending *pending = &context->sweeps[n];
+    scout_sweeper_close(&pending->sweeper);
+    free(pending->steps);
+    free(pending->forecasts);
+    free(pending->results);
+    free(pending->ahead.outputs);
+  }
+  free(context->sweeps);
+}
+
+static size_t step_bytes(const ScoutSweep *sweep, int64_t steps) {
+  return (size_t)(steps * sweep->argumentCount) * sizeof(ScoutWord);
+}
+
+// Runs the oldest steps taken, as many as suit one pass, but leaves `keep`.
+static ScoutStatus run_oldest(ScoutContext *context, ScoutPending *pending, int64_t keep) {
+  ScoutSweeper *sweeper = &pending->sweeper;
+  const ScoutSweep *sweep = sweeper->sweep;
+  const ScoutSchedule *schedule = scout_choose_schedule(context, sweeper, pending->taken - keep);
+  int64_t steps = schedule ? schedule->steps : 1;
+  if (schedule)
+    SCOUT_TRY(scout_run_pass(context, sweeper, schedule, pending->steps, steps == pending->taken, NULL, &pending->ahead));
+  if (pending->ahead.schedule) {
+    SCOUT_TRY(scout_commit_pass(context, sweeper, &pending->ahead));
+  } else {
+    for (int64_t step = 0; step < steps; step++)
+      SCOUT_TRY(scout_run_plainly(context, sweeper, pending->steps + step * sweep->argumentCount, pending->results));
+    if (schedule) SCOUT_TRY(scout_report_check(context));
+  }
+  pending->taken -= steps;
+  memmove(pending->steps, pending->steps + steps * sweep->argumentCount, step_bytes(sweep, pending->taken));
+  return SCOUT_OK;
+}
+
+static ScoutStatus run_taken(ScoutContext *context, ScoutPending *pending) {
+  scout_discard_pass(context, &pending->ahead);
+  while (pending->taken > 0) SCOUT_TRY(run_oldest(context, pending, 0));
+  return SCOUT_OK;
+}
+
+ScoutStatus scout_catch_up(ScoutContext *context, ScoutPending *pending) {
+  const ScoutSweeper *sweeper = &pending->sweeper;
+  if (!pending->attached) return SCOUT_OK;
+  pending->attached = false;
+  pending->lastStreak = pending->streak;
+  pending->streak = 0;
+  for (int64_t n = 0; n < sweeper->sweep->planeCount; n++) sweeper->planes[n]->pending = NULL;
+  SCOUT_TRY(run_taken(context, pending));
+  // The program may count on uploads that it made, or that the compiler left out, while steps were pending.
+  for (int64_t n = 0; context->gpu && n < sweeper->sweep->planeCount; n++)
+    if (sweeper->sweep->planeRoles[n] & SCOUT_LIVE) SCOUT_TRY(scout_bring(context, sweeper->planes[n], SCOUT_DEVICE));
+  return SCOUT_OK;
+}
+
+ScoutStatus scout_catch_up_all(ScoutContext *context, bool onlyFallible) {
+  for (int64_t n = 0; context->sweeps && n < context->program->sweepCount; n++) {
+    ScoutPending *pending = &context->sweeps[n];
+    if (!pending->attached) continue;
+    // Steps taken from a pass ahead are known not to fail.
+    bool fallible = pending->sweeper.sweep->canFail && pending->taken > 0 && !pending->ahead.schedule;
+    if (fallible || !onlyFallible) SCOUT_TRY(scout_catch_up(context, pending));
+  }
+  return SCOUT_OK;
+}
+
+static ScoutStatus attach(ScoutContext *context, ScoutPending *pending, ScoutPlane *const *planes) {
+  ScoutSweeper *sweeper = &pending->sweeper;
+  size_t bytes = (size_t)sweeper->sweep->planeCount * sizeof *planes;
+  if (pending->attached && memcmp(sweeper->planes, planes, bytes) == 0) return SCOUT_OK;
+  SCOUT_TRY(scout_catch_up(context, pending));
+  for (int64_t n = 0; n < sweeper->sweep->planeCount; n++) SCOUT_TRY(scout_touch(context, planes[n]));
+  for (int64_t n = 0; n < sweeper->sweep->planeCount; n++) planes[n]->pending = pending;
+  memcpy(sweeper->planes, planes, bytes);
+  sweeper->lacksMemory = false;
+  pending->attached = true;
+  return SCOUT_OK;
+}
+
+static bool can_share_pass(const ScoutSweep *sweep, const ScoutWord *first, const ScoutWord *second) {
+  for (int64_t n = 0; n < sweep->argumentCount; n++)
+    if (!sweep->varies[n] && first[n] != second[n]) return false;
+  return true;
+}
+
+static ScoutStatus put_off(ScoutContext *context, ScoutPending *pending, const ScoutWord *arguments) {
+  const ScoutSweep *sweep = pending->sweeper.sweep;
+  if (pending->taken > 0 && !can_share_pass(sweep, pending->steps, arguments)) SCOUT_TRY(run_taken(context, pending));
+  memcpy(pending->steps + pending->taken++ * sweep->argumentCount, arguments, step_bytes(sweep, 1));
+  // One step stays behind, so that this pass is known not to be the last.
+  return pending->taken == pending->capacity ? run_oldest(context, pending, 1) : SCOUT_OK;
+}
+
+// Fills `steps` with this one and the forecasts that follow from it, and says how many that is.
+static int64_t adopt_forecasts(ScoutPending *pending, const ScoutWord *arguments) {
+  const ScoutSweep *sweep = pending->sweeper.sweep;
+  int64_t count = 1;
+  if (pending->forecastCount > 0 && memcmp(pending->forecasts, arguments, step_bytes(sweep, 1)) == 0)
+    while (count < pending->forecastCount && can_share_pass(sweep, arguments, pending->forecasts + count * sweep->argumentCount))
+      count++;
+  memcpy(pending->steps, count > 1 ? pending->forecasts : arguments, step_bytes(sweep, count));
+  pending->forecastCount = 0;
+  return count;
+}
+
+static ScoutStatus run_ahead(ScoutContext *context, ScoutPending *pending, const ScoutWord *arguments) {
+  ScoutSweeper *sweeper = &pending->sweeper;
+  SCOUT_TRY(run_taken(context, pending));
+  const ScoutSchedule *schedule = scout_choose_schedule(context, sweeper, adopt_forecasts(pending, arguments));
+  if (!schedule || pending->plainSteps > 0) return SCOUT_OK;
+  SCOUT_TRY(scout_run_pass(context, sweeper, schedule, pending->steps, true, pending->results, &pending->ahead));
+  if (!pending->ahead.schedule) pending->plainSteps = schedule->steps;
+  return SCOUT_OK;
+}
+
+static ScoutStatus answer(ScoutContext *context, ScoutPending *pending, const ScoutWord *arguments, ScoutWord *results) {
+  const ScoutSweep *sweep = pending->sweeper.sweep;
+  const ScoutWord *expected = pending->steps + pending->taken * sweep->argumentCount;
+  if (!pending->ahead.schedule || memcmp(expected, arguments, step_bytes(sweep, 1)) != 0)
+    SCOUT_TRY(run_ahead(context, pending, arguments));
+  if (!pending->ahead.schedule) {
+    if (pending->plainSteps > 0) pending->plainSteps--;
+    return scout_run_plainly(context, &pending->sweeper, arguments, results);
+  }
+  memcpy(results, pending->results + pending->taken * sweep->resultCount, (size_t)sweep->resultCount * sizeof *results);
+  if (++pending->taken < pending->ahead.schedule->steps) return SCOUT_OK;
+  pending->taken = 0;
+  return scout_commit_pass(context, &pending->sweeper, &pending->ahead);
+}
+
+ScoutStatus scout_step(ScoutContext *context, const ScoutSweep *sweep, ScoutPlane *const *planes,
+                       const ScoutWord *arguments, ScoutWord *results) {
+  ScoutPending *pending = &context->sweeps[sweep->index];
+  // Failures must come in the program's order, so only one sweep at a time may have any outstanding.
+  if (sweep->canFail && context->lastFallible != pending) SCOUT_TRY(scout_catch_up_all(context, true));
+  if (sweep->canFail) context->lastFallible = pending;
+  SCOUT_TRY(attach(context, pending, planes));
+  pending->streak++;
+  return sweep->resultCount > 0 ? answer(context, pending, arguments, results) : put_off(context, pending, arguments);
+}
+
+ScoutStatus scout_room(ScoutContext *context, const ScoutSweep *sweep, ScoutWord *room) {
+  ScoutPending *pending = &context->sweeps[sweep->index];
+  // A loop that needed its planes after so many steps will probably do so again. Past that point, trust grows.
+  int64_t toGo = pending->lastStreak - pending->streak;
+  int64_t steps = toGo > 0 ? toGo : 1 - toGo;
+  pending->forecastCount = 0;
+  *room = pending->ahead.schedule ? 0 : (ScoutWord)(steps < pending->capacity ? steps : pending->capacity - 1);
+  return SCOUT_OK;
+}
+
+ScoutStatus scout_forecast(ScoutContext *context, const ScoutSweep *sweep, const ScoutWord *arguments) {
+  ScoutPending *pending = &context->sweeps[sweep->index];
+  if (pending->forecastCount < pending->capacity)
+    memcpy(pending->forecasts + pending->forecastCount++ * sweep->argumentCount, arguments, step_bytes(sweep, 1));
+  return SCOUT_OK;
+}
