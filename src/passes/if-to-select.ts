@@ -54,11 +54,15 @@ function removeJumps(statement: Statement): Statement | readonly Statement[] {
 function withoutBreaks(body: readonly Statement[], label: Label, depth: number): readonly Statement[] {
   const leaves = (branch: readonly Statement[]): boolean => {
     const last = branch.at(-1);
-    return last?.kind === "break" ? last.label === label : last?.kind === "if" && leaves(last.then) && leaves(last.otherwise);
+    return last?.kind === "break"
+      ? last.label === label
+      : last?.kind === "if" && leaves(last.then) && leaves(last.otherwise);
   };
   if (body.at(-1)?.kind === "break" && leaves(body)) return withoutBreaks(body.slice(0, -1), label, depth);
   const at = body.findIndex(
-    (statement, n) => statement.kind === "if" && (n === body.length - 1 || leaves(statement.then) || leaves(statement.otherwise)),
+    (statement, n) =>
+      statement.kind === "if" &&
+      (n === body.length - 1 || leaves(statement.then) || leaves(statement.otherwise)),
   );
   const fork = body[at];
   if (fork?.kind !== "if" || depth === 0) return body;
@@ -94,7 +98,11 @@ function isCheap({ then, otherwise }: If): boolean {
   return cost <= MAX_COST;
 }
 
-function flatten(statement: If, isReassigned: (target: Variable) => boolean, merged: Set<Variable>): Statement[] {
+function flatten(
+  statement: If,
+  isReassigned: (target: Variable) => boolean,
+  merged: Set<Variable>,
+): Statement[] {
   const taken = variable("taken", "bool");
   const made = [set(taken, statement.condition)];
   const run = (branch: readonly Statement[], skipped: Expression): Map<Variable, Variable> => {

@@ -8,7 +8,17 @@
  *   }
  */
 import { binary, extent, FALSE, isConstant, TRUE } from "../ir/build.ts";
-import type { Expression, Grid, Kernel, Launch, Module, Neighbour, Procedure, Statement, Variable } from "../ir/ir.ts";
+import type {
+  Expression,
+  Grid,
+  Kernel,
+  Launch,
+  Module,
+  Neighbour,
+  Procedure,
+  Statement,
+  Variable,
+} from "../ir/ir.ts";
 import { countSets, mapExpressions, rewriteSubexpressions, variablesSetBy } from "../ir/walk.ts";
 import { Facts } from "./prove/facts.ts";
 import { atMost, below, exactly, minus, negate, within, type Claim } from "./prove/linear.ts";
@@ -44,12 +54,15 @@ class Prover {
   }
 
   private assumeSizes(grid: Grid): void {
-    for (const size of grid.size) this.facts.assume(within(this.meaning.value(size), exactly(0), exactly(2 ** 31 - 1)));
+    for (const size of grid.size)
+      this.facts.assume(within(this.meaning.value(size), exactly(0), exactly(2 ** 31 - 1)));
   }
 
   private body(statements: readonly Statement[]): Statement[] {
     return statements.flatMap((statement) =>
-      this.statement(mapExpressions(statement, (whole) => rewriteSubexpressions(whole, (part) => this.settle(part)))),
+      this.statement(
+        mapExpressions(statement, (whole) => rewriteSubexpressions(whole, (part) => this.settle(part))),
+      ),
     );
   }
 
@@ -107,7 +120,8 @@ class Prover {
       case "loop":
         return { ...statement, body: this.nested(statement.body, this.enterLoop(statement)) };
       default: {
-        const made = statement.kind === "launch" ? { ...statement, kernel: this.kernel(statement) } : statement;
+        const made =
+          statement.kind === "launch" ? { ...statement, kernel: this.kernel(statement) } : statement;
         for (const target of variablesSetBy(statement)) this.meaning.renew(target);
         return made;
       }
@@ -170,5 +184,9 @@ class Prover {
 /** Whether it adds a constant to an integer or takes one from it. */
 function isStep({ target, value }: Node<"set">): boolean {
   if (value.kind !== "binary" || !["int", "unsigned", "long"].includes(value.type)) return false;
-  return (value.operator === "+" || value.operator === "-") && value.left === target && value.right.kind === "constant";
+  return (
+    (value.operator === "+" || value.operator === "-") &&
+    value.left === target &&
+    value.right.kind === "constant"
+  );
 }

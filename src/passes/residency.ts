@@ -21,10 +21,12 @@ export function unsettledBy(statement: Statement): readonly Plane[] {
 
 /** Updates the planes on the device for one statement that holds no others. */
 export function track(statement: Statement, resident: Set<Plane>): void {
-  const put = (plane: Plane, there: boolean): void => void (there ? resident.add(plane) : resident.delete(plane));
+  const put = (plane: Plane, there: boolean): void =>
+    void (there ? resident.add(plane) : resident.delete(plane));
   for (const plane of unsettledBy(statement)) resident.delete(plane);
   if (statement.kind === "upload" || statement.kind === "arrayToPlane") resident.add(statement.plane);
-  else if (statement.kind === "launch") for (const { plane } of planeUsesOf(statement.kernel)) resident.add(plane);
+  else if (statement.kind === "launch")
+    for (const { plane } of planeUsesOf(statement.kernel)) resident.add(plane);
   else if (statement.kind === "share") put(statement.to, resident.has(statement.from));
   else if (statement.kind === "swap") {
     const firstIsThere = resident.has(statement.first);

@@ -5,7 +5,9 @@ import { countSets, expressionsOf, forEachStatement, forEachSubexpression } from
 /** Those that get a value more than once. Any other is set before all its uses, and is the same at each. */
 export function reassignedIn({ parameters, body }: Procedure): Set<Variable> {
   const counts = countSets(body);
-  const reassigned = new Set(parameters.filter((item): item is Variable => item.kind === "variable" && counts.has(item)));
+  const reassigned = new Set(
+    parameters.filter((item): item is Variable => item.kind === "variable" && counts.has(item)),
+  );
   const add = (count: number, variable: Variable): void => void (count > 1 && reassigned.add(variable));
   counts.forEach(add);
   forEachStatement(body, (statement) => {

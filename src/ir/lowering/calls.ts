@@ -9,7 +9,16 @@ import { descendants } from "../../sema/rules/nodes.ts";
 import { set, variable } from "../build.ts";
 import type { Expression, Grid, LocalArray, Plane, Procedure, Variable } from "../ir.ts";
 import { Code, markChanging } from "./code.ts";
-import { exitTo, lookUp, Refusal, scoped, type Context, type Frame, type LoweredField, type Unit } from "./context.ts";
+import {
+  exitTo,
+  lookUp,
+  Refusal,
+  scoped,
+  type Context,
+  type Frame,
+  type LoweredField,
+  type Unit,
+} from "./context.ts";
 import { componentType, lowerExpression, lowerPlace, lowerScalar, perComponent } from "./expressions.ts";
 import { splitField } from "./fields.ts";
 import { compareIntegers, quoted, shown } from "./messages.ts";
@@ -53,13 +62,20 @@ export function lowerCall(context: Context, call: Call): Value {
     const name = procedureOf(context.unit, callee);
     const type = componentType(callee.result);
     const operands = call.arguments.filter((argument) => argument.kind !== "field");
-    return perComponent(context, operands, (...scalars) => ({ kind: "apply", type, callee: name, operands: scalars }));
+    return perComponent(context, operands, (...scalars) => ({
+      kind: "apply",
+      type,
+      callee: name,
+      operands: scalars,
+    }));
   }
   const given = lowerArguments(context, call);
   const { outs, result } = admitsInlining(context, call)
     ? inline(context, callee, given)
     : callProcedure(context, call, given);
-  const places = given.flatMap((argument) => (argument.kind === "value" && argument.back ? [argument.back] : []));
+  const places = given.flatMap((argument) =>
+    argument.kind === "value" && argument.back ? [argument.back] : [],
+  );
   const kept = places.length > 0 ? freeze(context, result, call.span) : result;
   places.forEach((place, n) => write(context, place, outs[n]));
   return kept;
@@ -72,15 +88,20 @@ function isMathFunction({ library, parameters, result }: typed.FunctionDefinitio
 }
 
 function lowerArguments(context: Context, call: Call): Given[] {
-  const lastWriter = call.arguments.findLastIndex((argument) => argument.kind !== "field" && summarise(argument).writes);
+  const lastWriter = call.arguments.findLastIndex(
+    (argument) => argument.kind !== "field" && summarise(argument).writes,
+  );
   const given = call.arguments.map((argument, n): Given => {
     if (argument.kind === "field") return { kind: "field", field: lookUp(context.frame.fields, argument) };
     const parameter = call.callee.parameters[n];
-    const back = parameter.kind === "value" && parameter.out ? lowerPlace(context, argument, "write") : undefined;
+    const back =
+      parameter.kind === "value" && parameter.out ? lowerPlace(context, argument, "write") : undefined;
     const value = back ? read(context, back) : lowerExpression(context, argument);
     if (n < lastWriter) return { kind: "value", value: freeze(context, value, argument.span), back };
     const { name } = parameter.kind === "value" ? parameter.variable : parameter.field;
-    const held = value.map((leaf) => (leaf.kind === "array" ? leaf : freezeScalars(context.code, leaf, name)));
+    const held = value.map((leaf) =>
+      leaf.kind === "array" ? leaf : freezeScalars(context.code, leaf, name),
+    );
     return { kind: "value", value: held, back };
   });
   return separateArrays(context, given, call.span);
@@ -93,7 +114,8 @@ function separateArrays(context: Context, given: readonly Given[], span: Span): 
     if (argument.kind === "field" || !argument.back) return argument;
     const value = argument.value.map((leaf) => {
       if (leaf.kind === "scalars") return leaf;
-      const [own] = leaves.indexOf(leaf) === leaves.lastIndexOf(leaf) ? [leaf] : freeze(context, [leaf], span);
+      const [own] =
+        leaves.indexOf(leaf) === leaves.lastIndexOf(leaf) ? [leaf] : freeze(context, [leaf], span);
       return own.kind === "array" ? markChanging(own) : own;
     });
     return { ...argument, value };
@@ -123,15 +145,26 @@ export function newFrame(definition: typed.FunctionDefinition): Frame {
     parameter.kind === "value" && parameter.out ? [parameter.variable] : [],
   );
   const assigned = new Set([...assignedIn(definition.body), ...outs]);
-  return { variables: new Map(), fields: new Map(), grids: new Map(), assigned, checked: !definition.library };
+  return {
+    variables: new Map(),
+    fields: new Map(),
+    grids: new Map(),
+    assigned,
+    checked: !definition.library,
+  };
 }
 
-export function inline(caller: Context, definition: typed.FunctionDefinition, given: readonly Given[]): Outcome {
+export function inline(
+  caller: Context,
+  definition: typed.FunctionDefinition,
+  given: readonly Given[],
+): Outcome {
   const context = { ...caller, frame: newFrame(definition) };
   const outs: Value[] = [];
   definition.parameters.forEach((parameter, n) => {
     const argument = given[n];
-    if (parameter.kind === "field" && argument.kind === "field") bindField(context, parameter, argument.field);
+    if (parameter.kind === "field" && argument.kind === "field")
+      bindField(context, parameter, argument.field);
     else if (parameter.kind === "value" && argument.kind === "value") {
       const stores = bindValue(context, parameter, argument.value);
       if (stores) outs.push(stores);
@@ -148,7 +181,8 @@ function bindValue(
 ): Value | undefined {
   const { name, type, span } = parameter.variable;
   const { assigned, variables } = context.frame;
-  if (!assigned.has(parameter.variable)) return void variables.set(parameter.variable, placeOf(type, span, value));
+  if (!assigned.has(parameter.variable))
+    return void variables.set(parameter.variable, placeOf(type, span, value));
   if (!parameter.out) return void declare(context, parameter.variable, span, value);
   const fresh = allocate({ ...context, kernel: undefined }, name, type, true);
   const stores = fresh.map((leaf, which) => (leaf.kind === "array" ? value[which] : leaf));
@@ -171,7 +205,8 @@ function bindField(
     const wanted = code.bind(lowerScalar(context, pattern.size));
     const { span } = pattern.size;
     const format = `the grid of \`${field.name}\` has %d cells along ${"xyz"[axis]}, but its size ${quoted(span)} is %d`;
-    if (frame.checked) code.check(compareIntegers("==", size, wanted), span, format, [size, wanted].map(shown));
+    if (frame.checked)
+      code.check(compareIntegers("==", size, wanted), span, format, [size, wanted].map(shown));
   });
 }
 
@@ -210,10 +245,7 @@ function arraysOf(value: Value): LocalArray[] {
 }
 
 /** What is passed for the arguments, or received for the parameters. */
-function flattenArguments(
-  { parameters }: typed.FunctionDefinition,
-  given: readonly Given[],
-): Passed[] {
+function flattenArguments({ parameters }: typed.FunctionDefinition, given: readonly Given[]): Passed[] {
   const grids = new Set<typed.Grid>();
   return given.flatMap((argument, n): Passed[] => {
     if (argument.kind === "value") return [...scalarsOf(argument.value), ...arraysOf(argument.value)];

@@ -1,6 +1,6 @@
 /** Collects statements, and knows which variables may still change. */
 import type { Span } from "../../diagnostics/span.ts";
-import { isAtom, isConstant, set, variable } from "../build.ts";
+import { isAtom, isConstant, isSameAtom, set, variable } from "../build.ts";
 import type { Expression, Label, LocalArray, Statement, ValueType, Variable } from "../ir.ts";
 
 const changing = new WeakSet<Variable | LocalArray>();
@@ -23,6 +23,16 @@ export function changingVariable(name: string, type: ValueType): Variable {
 export function definitionOf(expression: Expression): Expression {
   const definition = expression.kind === "variable" && definitions.get(expression);
   return definition ? definitionOf(definition) : expression;
+}
+
+/** Whether two expressions certainly have one value, wherever each was computed. */
+export function isSameValue(first: Expression, second: Expression, depth = 3): boolean {
+  const isSteady = (atom: Expression): boolean => atom.kind !== "variable" || !mayChange(atom);
+  if (isAtom(first) && isSameAtom(first, second)) return isSteady(first);
+  const [a, b] = [definitionOf(first), definitionOf(second)];
+  if (a.kind !== "binary" || b.kind !== "binary") return isAtom(a) && isSameAtom(a, b) && isSteady(a);
+  if (depth === 0 || a.operator !== b.operator) return false;
+  return isSameValue(a.left, b.left, depth - 1) && isSameValue(a.right, b.right, depth - 1);
 }
 
 export class Code {

@@ -90,7 +90,9 @@ export function lowerExpression(context: Context, node: typed.Expression): Value
     case "call":
       return lowerCall(context, node);
     case "position":
-      return valueOf([node.axis < (context.kernel?.domain.stagger.length ?? 0) ? position(node.axis) : int(0)]);
+      return valueOf([
+        node.axis < (context.kernel?.domain.stagger.length ?? 0) ? position(node.axis) : int(0),
+      ]);
     case "extent":
       return valueOf([extent(domainOf(context, node.domain), node.axis)]);
     case "reduction":
@@ -142,7 +144,11 @@ export function lowerPlace(context: Context, node: typed.Expression, use: "read"
       return context.current!;
     case "own": {
       const { planes } = lookUp(frame.fields, node.field);
-      return placeOf(node.type, node.span, planes.map((plane) => ({ kind: "own", plane })));
+      return placeOf(
+        node.type,
+        node.span,
+        planes.map((plane) => ({ kind: "own", plane })),
+      );
     }
     case "element":
       return lowerElement(context, node, use);
@@ -152,7 +158,11 @@ export function lowerPlace(context: Context, node: typed.Expression, use: "read"
       return lowerEntry(context, node, use);
     default: {
       const value = lowerExpression(context, node);
-      return placeOf(node.type, node.span, node.kind === "constant" ? value : freeze(context, value, node.span));
+      return placeOf(
+        node.type,
+        node.span,
+        node.kind === "constant" ? value : freeze(context, value, node.span),
+      );
     }
   }
 }
@@ -163,7 +173,9 @@ function lowerEntry(context: Context, node: Node<"entry">, use: "read" | "write"
   if (array.type.kind !== "array") throw new Error("only an array has entries");
   const { length } = array.type;
   const index = code.freeze(lowerScalar(context, node.index), "index");
-  const format = `index out of range: ${quoted(node.of.span)} has ${length} entries, and so no entry %d`;
+  const format = node.missingAxis
+    ? `index out of range: ${quoted(node.span)} must be 0 on an axis that the grid lacks, but is %d`
+    : `index out of range: ${quoted(node.of.span)} has no entry %d, as its length is ${length}`;
   if (frame.checked) code.check(inRange(index, int(length)), node.span, format, [shown(index)]);
   return entryOf(code, array, convert("int", index));
 }
@@ -181,9 +193,13 @@ export function perComponent(
 ): Value {
   const given = lowerAll(context, operands).map(componentsOf);
   const size = Math.max(1, ...given.map((components) => components.length));
-  const usable = given.map((components) => (components.length < size ? [context.code.bind(components[0])] : components));
+  const usable = given.map((components) =>
+    components.length < size ? [context.code.bind(components[0])] : components,
+  );
   return valueOf(
-    Array.from({ length: size }, (_, n) => operate(...usable.map((components) => components[n] ?? components[0]))),
+    Array.from({ length: size }, (_, n) =>
+      operate(...usable.map((components) => components[n] ?? components[0])),
+    ),
   );
 }
 
@@ -211,7 +227,9 @@ function lowerBuild(context: Context, { parts, type, span }: Node<"build">): Val
     }));
   }
   const array = allocate(context, "array", type, false);
-  values.forEach((value, n) => write(context, entryOf(context.code, placeOf(type, span, array), int(n)), value));
+  values.forEach((value, n) =>
+    write(context, entryOf(context.code, placeOf(type, span, array), int(n)), value),
+  );
   return array;
 }
 

@@ -8,7 +8,7 @@ import { procedureOf } from "./calls.ts";
 import type { Code } from "./code.ts";
 import { create, lookUp, scoped, type Context, type LoweredField } from "./context.ts";
 import { lowerScalars } from "./expressions.ts";
-import { launch } from "./kernel.ts";
+import { launch } from "./launch.ts";
 import { keyOf } from "./keys.ts";
 import { leavesOf } from "./leaves.ts";
 import { inRange, shown } from "./messages.ts";
@@ -24,23 +24,22 @@ export function declareGrid(context: Context, { grid, sizes }: Node<"declareGrid
     const name = `${grid.name}.n${"xyz"[axis]}`;
     const given = code.freeze(value, name);
     const format = `the size of \`${grid.name}\` along ${"xyz"[axis]} is %d, but must be from 0 to ${MAX_CELLS_PER_AXIS}`;
-    if (frame.checked) code.check(inRange(given, int(MAX_CELLS_PER_AXIS + 1)), sizes[axis].span, format, [shown(given)]);
+    if (frame.checked)
+      code.check(inRange(given, int(MAX_CELLS_PER_AXIS + 1)), sizes[axis].span, format, [shown(given)]);
     return code.bind(convert("int", given), name);
   });
   frame.grids.set(grid, { name: grid.name, size });
 }
 
 export function splitField({ name, element, site }: typed.Field, grid: Grid): LoweredField {
-  const planes = leavesOf(element).map(
-    (leaf): Plane => ({
-      kind: "plane",
-      name: name + leaf.path,
-      type: scalarTypeOf(leaf),
-      layers: leaf.count,
-      grid,
-      stagger: site,
-    }),
-  );
+  const planes = leavesOf(element).map((leaf): Plane => ({
+    kind: "plane",
+    name: name + leaf.path,
+    type: scalarTypeOf(leaf),
+    layers: leaf.count,
+    grid,
+    stagger: site,
+  }));
   return { name, grid, stagger: site, planes };
 }
 
@@ -66,7 +65,9 @@ export function convertPlane(
   change: (value: Expression, code: Code) => Expression,
 ): void {
   launch(host, { domain: to, span }, ({ code }, kernel) =>
-    repeat(code, to.layers, span, (layer) => kernel.writeOwn(to, layer, change(kernel.readOwn(from, layer), code))),
+    repeat(code, to.layers, span, (layer) =>
+      kernel.writeOwn(to, layer, change(kernel.readOwn(from, layer), code)),
+    ),
   );
 }
 
@@ -84,7 +85,10 @@ export function lowerScan(host: Context, { field, span }: Node<"scan">): void {
 /** Adding +0 makes −0 equal to +0. */
 function sortKey(value: Expression, code: Code): Expression {
   const type = scalarTypeOf(value);
-  return convert("long", keyOf(code, "max", isFloating(type) ? binary("+", value, constant(type, 0)) : value));
+  return convert(
+    "long",
+    keyOf(code, "max", isFloating(type) ? binary("+", value, constant(type, 0)) : value),
+  );
 }
 
 export function lowerSort(host: Context, { keys, others, span }: Node<"sort">): void {

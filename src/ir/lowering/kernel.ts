@@ -1,13 +1,12 @@
-/** Builds one kernel, and the host statements around its launch. */
+/** Builds one kernel, and notes what the host must do around its launch. */
 import type { Span } from "../../diagnostics/span.ts";
 import { lowest } from "../../numeric/arithmetic.ts";
 import { BYTES } from "../../numeric/scalar.ts";
-import { anyOf, binary, compare, constant, extent, int, ownElement, position, scalarTypeOf, set, variable } from "../build.ts";
+import { binary, constant, int, ownElement, position, scalarTypeOf, set, variable } from "../build.ts";
 import type { Expression, Launch, LocalArray, Output, Plane, Reduction, Statement, Variable } from "../ir.ts";
-import { planeUsesOf } from "../plane-uses.ts";
+import type { Claims } from "./claims.ts";
 import { Code, changingVariable } from "./code.ts";
-import { create, Refusal, scoped, type Context, type Domain } from "./context.ts";
-import { compareIntegers } from "./messages.ts";
+import { create, Refusal, type Context, type Domain } from "./context.ts";
 import { load } from "./places.ts";
 
 /** A cell's arrays lie on a thread's stack. */
@@ -35,13 +34,26 @@ export class KernelBuilder {
   private readonly arrays = new Set<LocalArray>();
   private readonly hostArrays = new Map<LocalArray, Plane>();
   private arrayBytes = 0;
+  private silenced = false;
 
   constructor(
     readonly domain: Domain,
     readonly span: Span,
     /** The planes whose own elements are reached by address rather than through variables. */
     private readonly addressed: ReadonlySet<Plane>,
+    readonly claims: Claims,
+    /** It only marks claims. */
+    readonly isTrial: boolean,
   ) {}
+
+  get isSilent(): boolean {
+    return this.silenced || this.isTrial;
+  }
+
+  /** For a kernel that repeats the work of another, which has printed already. */
+  silence(): void {
+    this.silenced = true;
+  }
 
   adopt(array: LocalArray): void {
     this.arrays.add(array);
@@ -64,7 +76,14 @@ export class KernelBuilder {
     if (known) return known;
     const { name } = array;
     const grid = { name, size: [int(array.length)] };
-    const plane: Plane = { kind: "plane", name, type: scalarTypeOf(array), layers: 1, grid, stagger: [false] };
+    const plane: Plane = {
+      kind: "plane",
+      name,
+      type: scalarTypeOf(array),
+      layers: 1,
+      grid,
+      stagger: [false],
+    };
     this.hostArrays.set(array, plane);
     this.before.push((host) => {
       create(host, plane, this.span);
@@ -74,7 +93,8 @@ export class KernelBuilder {
   }
 
   readOwn(plane: Plane, layer: Expression): Expression {
-    if (this.addressed.has(plane)) return load(this.code, plane.name, plane.type, { kind: "own", plane, layer });
+    if (this.addressed.has(plane))
+      return load(this.code, plane.name, plane.type, { kind: "own", plane, layer });
     if (isLayerOf(plane, layer)) return this.ownVariable(plane, Number(layer.value), true);
     this.indexed.add(plane);
     const indices = plane.stagger.map((_, axis) => position(axis));
@@ -124,7 +144,7 @@ export class KernelBuilder {
       grid: this.domain.grid,
       stagger: this.domain.stagger,
       body: [...this.prologue, ...this.code.body],
-      outputs: [...this.outputs.values()],
+      outputs: this.isTrial ? [] : [...this.outputs.values()],
       reductions: [...this.results.keys()],
     };
     return { kind: "launch", kernel, part, results: [...this.results.values()] };
@@ -142,55 +162,14 @@ export class KernelBuilder {
   }
 }
 
-export function isLayerOf(plane: Plane, layer: Expression): layer is Extract<Expression, { kind: "constant" }> {
+export function isLayerOf(
+  plane: Plane,
+  layer: Expression,
+): layer is Extract<Expression, { kind: "constant" }> {
   return layer.kind === "constant" && layer.value >= 0 && layer.value < plane.layers;
 }
 
 function identityOf({ operator, term }: Reduction): Expression {
   if (operator !== "max") return constant(scalarTypeOf(term), operator === "sum" ? -0 : 0);
   return constant(scalarTypeOf(term), lowest(scalarTypeOf(term)));
-}
-
-/** Whether a part has no cells. */
-export function isEmpty(domain: Domain, part: Launch["part"] = []): Expression {
-  return anyOf(
-    domain.stagger.map((_, axis) => {
-      const range = part[axis];
-      return range ? compareIntegers(">=", range.low, range.high) : compare("<=", extent(domain, axis), int(0));
-    }),
-  );
-}
-
-/**
- * Launches the kernel that `emit` makes, over a whole domain unless a part is given. `emit` runs again if the first
- * run shows that a plane's own elements cannot be variables.
- */
-export function launch<Result>(
-  host: Context,
-  { domain, span, part }: { readonly domain: Domain; readonly span: Span; readonly part?: Launch["part"] },
-  emit: (context: Context, kernel: KernelBuilder) => Result,
-): Result {
-  const attempt = (addressed: ReadonlySet<Plane>): [KernelBuilder, Result] => {
-    const kernel = new KernelBuilder(domain, span, addressed);
-    const { unit, frame } = host;
-    const growth = { inlined: 0, unrolled: 0 };
-    const { code } = kernel;
-    return [kernel, emit({ unit, frame, code, kernel, side: "kernel", live: [], growth, inLoop: false, copies: 1 }, kernel)];
-  };
-  const first = attempt(new Set());
-  const addressed = first[0].needingAddresses();
-  const [kernel, result] = addressed.size > 0 ? attempt(addressed) : first;
-  scoped(host, () => {
-    for (const prepare of kernel.before) prepare(host);
-    const statement = kernel.finish(part ?? domain.stagger.map(() => undefined));
-    for (const demand of kernel.demands) {
-      host.code.check(binary("|", isEmpty(domain, statement.part), demand.condition), demand.span, demand.message, []);
-    }
-    const planes = planeUsesOf(statement.kernel).map((use) => use.plane);
-    for (const plane of planes) host.code.add({ kind: "upload", plane, span });
-    host.code.add(statement);
-    for (const plane of planes) host.code.add({ kind: "download", plane, span });
-    for (const conclude of kernel.after) conclude(host);
-  });
-  return result;
 }

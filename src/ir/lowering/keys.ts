@@ -30,7 +30,11 @@ export function keyOf(code: Code, wanted: Extreme, value: Expression): Expressio
   const directed = (ordered: Expression): Expression => (wanted === "max" ? ordered : not(ordered));
   if (!isFloating(type)) return directed(convert(key, type === "unsigned" ? flipTopBit(value) : value));
   const x = code.bind(value);
-  return select(compare("!=", x, x), constant(key, highest(key)), directed(flipNegative(code, bitcast(key, x))));
+  return select(
+    compare("!=", x, x),
+    constant(key, highest(key)),
+    directed(flipNegative(code, bitcast(key, x))),
+  );
 }
 
 /** As `keyOf`, but NaNs may differ from one another. With no sign, a value's bits are such a key. */

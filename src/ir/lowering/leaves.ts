@@ -29,7 +29,11 @@ function split(type: typed.Type): readonly Leaf[] {
     case "scalar":
       return [{ path: "", type: type.scalar, count: 1 }];
     case "vector":
-      return [..."xyzw".slice(0, type.size)].map((name) => ({ path: `.${name}`, type: type.scalar, count: 1 }));
+      return [..."xyzw".slice(0, type.size)].map((name) => ({
+        path: `.${name}`,
+        type: type.scalar,
+        count: 1,
+      }));
     case "array":
       return leavesOf(type.element).map((leaf) => ({ ...leaf, count: leaf.count * type.length }));
     case "struct":

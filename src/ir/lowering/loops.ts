@@ -69,7 +69,12 @@ function withCounters<Result>({ frame }: Context, counters: Counters, emit: () =
   return result;
 }
 
-function evaluate(context: Context, counters: Counters, node: typed.Expression, target?: typed.Variable): Expression | undefined {
+function evaluate(
+  context: Context,
+  counters: Counters,
+  node: typed.Expression,
+  target?: typed.Variable,
+): Expression | undefined {
   let value: Expression | undefined;
   const statements = context.code.collect(() =>
     withCounters(context, counters, () => {
@@ -81,7 +86,9 @@ function evaluate(context: Context, counters: Counters, node: typed.Expression, 
 
 /** Whether lowering it on trial leaves no trace. */
 function isPlain(node: typed.Expression): boolean {
-  return descendants(node).every(({ kind }) => !["call", "reduction", "own", "neighbour", "element"].includes(kind));
+  return descendants(node).every(
+    ({ kind }) => !["call", "reduction", "own", "neighbour", "element"].includes(kind),
+  );
 }
 
 /** The counters before each turn and after the last, if they are constants and the turns are few enough. */

@@ -17,7 +17,11 @@ export function shown(value: Expression): Expression {
 }
 
 /** Of any two integer types. */
-export function compareIntegers(operator: ComparisonOperator, left: Expression, right: Expression): Expression {
+export function compareIntegers(
+  operator: ComparisonOperator,
+  left: Expression,
+  right: Expression,
+): Expression {
   if (left.type === right.type) return compare(operator, left, right);
   return compare(operator, convert("long", left), convert("long", right));
 }
@@ -42,7 +46,9 @@ export function quoted(span: Span): string {
 /** What `%s` prints, with its width and precision, which count bytes as in C. */
 function padded(conversion: string, text: string): string {
   const [, flags, width, precision] = /^%([-+ #0]*)(\d*)(?:\.(\d*))?s$/.exec(conversion) ?? [];
-  const bytes = new TextEncoder().encode(text).slice(0, precision === undefined ? undefined : Number(precision));
+  const bytes = new TextEncoder()
+    .encode(text)
+    .slice(0, precision === undefined ? undefined : Number(precision));
   const padding = " ".repeat(Math.max(0, Number(width) - bytes.length));
   const kept = new TextDecoder().decode(bytes);
   return flags.includes("-") ? kept + padding : padding + kept;

@@ -7,7 +7,6 @@ import {
   anyOf,
   binary,
   compare,
-  constant,
   convert,
   extent,
   FALSE,
@@ -17,9 +16,10 @@ import {
   select,
 } from "../build.ts";
 import { MAX_NEIGHBOUR_OFFSET, type EdgeRule, type Expression, type Plane } from "../ir.ts";
-import { definitionOf, type Code } from "./code.ts";
+import type { Code } from "./code.ts";
 import { kernelOf, lookUp, type Context, type LoweredField } from "./context.ts";
 import { lowerExpression, lowerPlace, lowerScalars } from "./expressions.ts";
+import { indexForm } from "./index-forms.ts";
 import { isLayerOf } from "./kernel.ts";
 import { inRange, long, shown } from "./messages.ts";
 import { choose, placeOf, read, readScalar, type Place, type Store, type Value } from "./places.ts";
@@ -75,7 +75,8 @@ function ruledIndex(context: Context, field: LoweredField, reach: Reach): Expres
   if (rule === "none" || rule === "value" || !mayLeave(context, field, reach)) {
     return binary("+", position(axis), convert("int", reach.offset));
   }
-  if (rule === "circular") return convert("int", phase(code, reach, code.bind(convert("long", field.grid.size[axis]))));
+  if (rule === "circular")
+    return convert("int", phase(code, reach, code.bind(convert("long", field.grid.size[axis]))));
   const last = code.bind(binary("-", convert("long", extent(field, axis)), long(1)));
   if (rule === "clamp") return convert("int", binary("max", binary("min", target(reach), last), long(0)));
   const twice = binary("*", last, long(2));
@@ -164,37 +165,34 @@ export function lowerNeighbour(context: Context, node: Node<"neighbour">): Value
   return fromAxis(0);
 }
 
-/** The constant by which an index differs from the running cell's, if it is of that form. */
-function offsetFromPosition(index: Expression, axis: number): number | undefined {
-  const value = definitionOf(index);
-  if (value.kind === "position") return value.axis === axis ? 0 : undefined;
-  if (value.kind === "convert" && value.type === "long") return offsetFromPosition(value.operand, axis);
-  if (value.kind !== "binary" || (value.operator !== "+" && value.operator !== "-")) return undefined;
-  const swapped = value.operator === "+" && value.left.kind === "constant";
-  const [base, step] = swapped ? [value.right, value.left] : [value.left, value.right];
-  const start = step.kind === "constant" ? offsetFromPosition(base, axis) : undefined;
-  const distance = nearOffset({ offset: step });
-  if (start === undefined || distance === undefined) return undefined;
-  return value.operator === "+" ? start + distance : start - distance;
-}
-
-/** In a kernel, a read at the running cell's indices plus constants is a neighbour with no rule. */
+/** In a kernel, a read at the running cell's indices plus constants is a neighbour. */
 export function lowerElement(context: Context, node: Node<"element">, use: "read" | "write"): Place {
   const { code, frame, kernel } = context;
   const field = lookUp(frame.fields, node.field);
   const given = lowerScalars(context, node.indices);
   const reaches = given.flatMap((index, axis): Reach[] => {
-    const offset = offsetFromPosition(index, axis);
-    return offset === undefined ? [] : [{ axis, offset: constant("int", offset), rule: "none" }];
+    if (use === "write" || kernel?.domain.grid !== field.grid) return [];
+    const staggered = field.stagger[axis] || kernel.domain.stagger[axis];
+    const form = indexForm(index, axis, field.grid.size[axis], staggered);
+    return form ? [{ axis, offset: int(form.offset), rule: form.rule }] : [];
   });
-  if (use === "read" && kernel?.domain.grid === field.grid && reaches.length === given.length) {
-    const strays = anyOf(reaches.map((reach) => isOutside(context, field, reach)));
-    if (frame.checked) checkIndices(code, not(strays), node.span, field, reaches.map(target));
-    return placeOf(node.type, node.span, field.planes.map((plane) => storeAround(context, field, plane, reaches)));
+  if (reaches.length === given.length) {
+    const unruled = reaches.filter(({ rule }) => rule === "none");
+    const strays = anyOf(unruled.map((reach) => isOutside(context, field, reach)));
+    if (frame.checked) checkIndices(code, not(strays), node.span, field, given);
+    return placeOf(
+      node.type,
+      node.span,
+      field.planes.map((plane) => storeAround(context, field, plane, reaches)),
+    );
   }
   const wide = given.map((index) => code.freeze(index, "index"));
   const inside = allOf(wide.map((index, axis) => inRange(index, extent(field, axis))));
   if (frame.checked) checkIndices(code, inside, node.span, field, wide);
   const indices = wide.map((index) => code.bind(convert("int", index), "index"));
-  return placeOf(node.type, node.span, field.planes.map((plane) => ({ kind: "element", plane, indices })));
+  return placeOf(
+    node.type,
+    node.span,
+    field.planes.map((plane) => ({ kind: "element", plane, indices })),
+  );
 }

@@ -1,12 +1,12 @@
 /** The part of a grid that a `forall` runs over, and its checks. */
 import type { Span } from "../../diagnostics/span.ts";
 import type * as typed from "../../sema/program.ts";
-import { binary, convert, extent, int, isConstant, isSameAtom } from "../build.ts";
+import { binary, convert, extent, int, isConstant } from "../build.ts";
 import type { AxisRange, Expression, Launch } from "../ir.ts";
-import { definitionOf, type Code } from "./code.ts";
+import { isSameValue, type Code } from "./code.ts";
 import { domainOf, type Context, type Domain } from "./context.ts";
 import { lowerScalar } from "./expressions.ts";
-import { isEmpty } from "./kernel.ts";
+import { isEmpty } from "./launch.ts";
 import { compareIntegers, inRange, long, shown } from "./messages.ts";
 
 /** As the program gives them: `int`s or `long`s, not yet checked. */
@@ -20,13 +20,20 @@ export function lowerPart(
   forall: Extract<typed.Statement, { kind: "forall" }>,
 ): { readonly domain: Domain; readonly part?: Launch["part"] } {
   const domain = domainOf(context, forall.domain);
-  const bounds = forall.part?.map((part, axis) => lowerBounds(context, part, extent(domain, axis), forall.span));
+  const bounds = forall.part?.map((part, axis) =>
+    lowerBounds(context, part, extent(domain, axis), forall.span),
+  );
   if (!bounds) return { domain };
   if (context.frame.checked) checkPart(context.code, domain, bounds);
   return { domain, part: bounds.map((given) => given && narrowRange(context.code, given)) };
 }
 
-function lowerBounds(context: Context, part: typed.AxisPart, count: Expression, span: Span): Bounds | undefined {
+function lowerBounds(
+  context: Context,
+  part: typed.AxisPart,
+  count: Expression,
+  span: Span,
+): Bounds | undefined {
   const { code } = context;
   const bound = (node: typed.Expression | undefined, absent: Expression, name: string): Expression =>
     code.freeze(node ? lowerScalar(context, node) : absent, name);
@@ -43,15 +50,8 @@ function lowerBounds(context: Context, part: typed.AxisPart, count: Expression, 
     const format = "the step of a part is %d, but must be 1 or more";
     code.check(compareIntegers(">=", step, int(1)), part.step.span, format, [shown(step)]);
   }
-  const whole = isConstant(low, 0) && isConstant(step, 1) && (!part.high || isSameCount(high, count));
+  const whole = isConstant(low, 0) && isConstant(step, 1) && (!part.high || isSameValue(high, count));
   return whole ? undefined : { low, high, step, isIndex: false, span: (part.low ?? part.high)?.span ?? span };
-}
-
-function isSameCount(first: Expression, second: Expression): boolean {
-  const [a, b] = [definitionOf(first), definitionOf(second)];
-  if (isSameAtom(first, second)) return true;
-  if (a.kind !== "binary" || b.kind !== "binary" || a.operator !== "+" || b.operator !== "+") return false;
-  return isSameAtom(a.left, b.left) && isSameAtom(a.right, b.right);
 }
 
 function checkPart(code: Code, domain: Domain, bounds: readonly (Bounds | undefined)[]): void {

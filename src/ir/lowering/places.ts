@@ -126,7 +126,9 @@ function pick(context: Context, scalars: readonly Expression[], layer: Expressio
   const { type } = scalars[0];
   // An index that is out of range has failed its check by now.
   if (layer.kind === "constant") return scalars[Number(layer.value)] ?? zero(type);
-  const table = scalars.flatMap((entry) => (entry.kind === "constant" || entry.kind === "text" ? [entry.value] : []));
+  const table = scalars.flatMap((entry) =>
+    entry.kind === "constant" || entry.kind === "text" ? [entry.value] : [],
+  );
   if (table.length === scalars.length && table.length > MAX_SELECTED_CONSTANTS) {
     return readScalar(context, tableOf(context, type, table), layer);
   }
@@ -173,7 +175,12 @@ export function writeScalar(context: Context, store: Store, layer: Expression, v
   }
 }
 
-function writeVariables(code: Code, targets: readonly Expression[], layer: Expression, value: Expression): void {
+function writeVariables(
+  code: Code,
+  targets: readonly Expression[],
+  layer: Expression,
+  value: Expression,
+): void {
   const assign = (target: Expression | undefined, to: Expression): void => {
     if (target && target.kind !== "variable") throw new Error("a constant cannot be assigned");
     if (target) code.add(set(target, to));
@@ -202,7 +209,12 @@ export function read(context: Context, place: Place): Value {
   });
 }
 
-function fillArray(context: Context, array: LocalArray, span: Span, at: (n: Expression) => Expression): LocalArray {
+function fillArray(
+  context: Context,
+  array: LocalArray,
+  span: Span,
+  at: (n: Expression) => Expression,
+): LocalArray {
   repeat(context.code, array.length, span, (n) => writeScalar(context, array, n, at(n)));
   return array;
 }

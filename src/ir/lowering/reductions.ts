@@ -2,15 +2,14 @@
 import { highest, lowest } from "../../numeric/arithmetic.ts";
 import { isFloating } from "../../numeric/scalar.ts";
 import type * as typed from "../../sema/program.ts";
-import { binary, compare, constant, convert, extent, int, not, position, select, unary } from "../build.ts";
-import type { Expression, Reduction, Statement } from "../ir.ts";
-import { rewriteStatements } from "../walk.ts";
+import { binary, compare, constant, convert, extent, int, not, select, unary } from "../build.ts";
+import type { Expression, Reduction } from "../ir.ts";
+import { cellNumber, elementsBelow } from "./claims.ts";
 import type { Code } from "./code.ts";
 import { domainOf, scoped, type Context, type Domain } from "./context.ts";
 import { componentType, lowerExpression, lowerScalar } from "./expressions.ts";
-import { isEmpty, launch } from "./kernel.ts";
+import { isEmpty, launch } from "./launch.ts";
 import { extremeWith, keyOf, quickKeyOf, type Extreme } from "./keys.ts";
-import { long } from "./messages.ts";
 import { componentsOf, valueOf, type Value } from "./places.ts";
 import { lowerStatements } from "./statements.ts";
 
@@ -25,18 +24,23 @@ export function lowerReduction(host: Context, node: Node): Value {
 
 function reduce(host: Context, node: Node, domain: Domain): Expression[] {
   const type = componentType(node.value.type);
-  const each = (operator: Reduction["operator"], term: Term): Expression[] => combine(host, node, operator, term);
+  const each = (operator: Reduction["operator"], term: Term): Expression[] =>
+    combine(host, node, operator, term);
   const asDouble: Term = (value) => convert("double", value);
   const asLong: Term = (value) => convert("long", value);
   switch (node.reduction) {
     case "sum":
       if (!isFloating(type)) return each("add", asLong);
-      return each("sum", asDouble).map((sum) => select(isEmpty(domain), constant(type, 0), convert(type, sum)));
+      return each("sum", asDouble).map((sum) =>
+        select(isEmpty(domain), constant(type, 0), convert(type, sum)),
+      );
     case "mean": {
       // A sum of `long`s could wrap.
       const sums = isFloating(type) || type === "long" ? each("sum", asDouble) : each("add", asLong);
       const count = (): Expression => convert("double", elementsBelow(domain, domain.stagger.length));
-      return sums.map((sum) => convert(componentType(node.type), binary("/", convert("double", sum), count())));
+      return sums.map((sum) =>
+        convert(componentType(node.type), binary("/", convert("double", sum), count())),
+      );
     }
     case "count":
       return each("add", (value) => convert("long", isTrue(value)));
@@ -77,26 +81,14 @@ function combine(host: Context, node: Node, operator: Reduction["operator"], ter
   );
 }
 
-/** The product of the extents of the axes before this one, a `long`. */
-function elementsBelow(domain: Domain, axis: number): Expression {
-  if (axis === 0) return long(1);
-  return binary("*", elementsBelow(domain, axis - 1), convert("long", extent(domain, axis - 1)));
-}
-
-function withoutPrints(body: readonly Statement[]): readonly Statement[] {
-  return rewriteStatements(body, (statement) => (statement.kind === "print" ? [] : statement));
-}
-
 /** One kernel finds the best key, and another the first element that has it. */
 function locate(host: Context, node: Node, domain: Domain, wanted: Extreme): Expression[] {
   const [best] = combine(host, node, "max", (value, code) => keyOf(code, wanted, value));
   const negated = launch(host, { domain, span: node.span }, (context, kernel) => {
     const { code } = context;
-    let key = best;
-    code.addAll(withoutPrints(code.collect(() => (key = keyOf(code, wanted, lowerScalar(context, node.value))))));
-    const number = domain.stagger
-      .map((_, axis) => binary("*", convert("long", position(axis)), elementsBelow(domain, axis)))
-      .reduce((sum, term) => binary("+", sum, term));
+    kernel.silence();
+    const key = keyOf(code, wanted, lowerScalar(context, node.value));
+    const number = cellNumber(domain);
     const reduction = kernel.reduction("max", "long", "first");
     const never = constant("long", lowest("long"));
     kernel.contribute(reduction, select(compare("==", key, best), unary("negate", number), never));

@@ -5,7 +5,7 @@ import { convert, zero } from "../build.ts";
 import { exitTo, jump, scoped, unsupported, type Context } from "./context.ts";
 import { lowerExpression, lowerMessage, lowerPlace, lowerScalar } from "./expressions.ts";
 import { declareField, declareGrid, lowerScan, lowerSort, lowerSwap } from "./fields.ts";
-import { launch } from "./kernel.ts";
+import { launch } from "./launch.ts";
 import { leavesOf } from "./leaves.ts";
 import { lowerLoop } from "./loops.ts";
 import { quoted, verbatim } from "./messages.ts";
@@ -57,9 +57,11 @@ export function lowerStatement(context: Context, node: typed.Statement): void {
       return lowerScan(context, node);
     case "sort":
       return lowerSort(context, node);
-    case "print":
+    case "print": {
       if (node.path) throw unsupported(node.span, "`fprintf`");
-      return code.add({ kind: "print", message: lowerMessage(context, node.pieces) });
+      const message = lowerMessage(context, node.pieces);
+      return context.kernel?.isSilent ? undefined : code.add({ kind: "print", message });
+    }
     case "assert":
       return lowerAssert(context, node);
     case "exit":
@@ -85,7 +87,11 @@ export function declare(context: Context, variable: typed.Variable, span: Span, 
   const { name, type } = variable;
   const { assigned, variables } = context.frame;
   const known = assigned.has(variable) ? undefined : (value ?? smallZero(type));
-  const place = placeOf(type, span, known ? freeze(context, known, span, name) : allocate(context, name, type, true));
+  const place = placeOf(
+    type,
+    span,
+    known ? freeze(context, known, span, name) : allocate(context, name, type, true),
+  );
   if (!known && value) write(context, place, value);
   else if (!known) writeZero(context, place);
   variables.set(variable, place);

@@ -36,9 +36,28 @@ export interface Summary {
   readonly recurses: boolean;
 }
 
-const FIELD_WORK: ReadonlySet<Node["kind"]> = new Set(["forall", "reduction", "swap", "scan", "sort", "element"]);
-const LIBRARY_CALL: Summary = { weight: 50, launches: false, worksOnFields: false, writes: false, recurses: false };
-const UNFINISHED: Summary = { weight: 0, launches: false, worksOnFields: false, writes: false, recurses: true };
+const FIELD_WORK: ReadonlySet<Node["kind"]> = new Set([
+  "forall",
+  "reduction",
+  "swap",
+  "scan",
+  "sort",
+  "element",
+]);
+const LIBRARY_CALL: Summary = {
+  weight: 50,
+  launches: false,
+  worksOnFields: false,
+  writes: false,
+  recurses: false,
+};
+const UNFINISHED: Summary = {
+  weight: 0,
+  launches: false,
+  worksOnFields: false,
+  writes: false,
+  recurses: true,
+};
 const summaries = new WeakMap<Node, Summary>();
 
 export function summarise(node: Node): Summary {

@@ -5,6 +5,7 @@ import type * as typed from "../../sema/program.ts";
 import { selection } from "../../sema/rules/nodes.ts";
 import { binary, constant, convert, int, not, scalarTypeOf, set, unary } from "../build.ts";
 import type { AtomicOperator, Expression, LocalArray, Plane, Reduction, Variable } from "../ir.ts";
+import { storeWhole } from "./claims.ts";
 import type { Code } from "./code.ts";
 import { create, kernelOf, type Context } from "./context.ts";
 import { lowerExpression, lowerPlace } from "./expressions.ts";
@@ -21,16 +22,20 @@ export function lowerUpdate(context: Context, node: Extract<typed.Statement, { k
   const value = lowerExpression(context, node.value);
   const operator = node.operator === "-" ? "+" : node.operator;
   const scatters = selection(node.target).indices.length > 0;
-  leavesOf(place.type).forEach((leaf, which) =>
-    repeat(context.code, leaf.count, node.span, (n) => {
-      const store = place.stores[which];
-      const given = readScalar(context, value[which], n);
-      const term = node.operator === "-" ? unary("negate", given) : given;
-      const target = store.kind === "scalars" && store.scalars[0];
-      if (operator !== "=" && !scatters && target && target.kind === "variable") reduce(context, target, operator, term);
-      else scatter(context, store, layerOf(place, leaf, n), operator, term);
-    }),
-  );
+  const update = (): void =>
+    leavesOf(place.type).forEach((leaf, which) =>
+      repeat(context.code, leaf.count, node.span, (n) => {
+        const store = place.stores[which];
+        const given = readScalar(context, value[which], n);
+        const term = node.operator === "-" ? unary("negate", given) : given;
+        const target = store.kind === "scalars" && store.scalars[0];
+        if (operator !== "=" && !scatters && target && target.kind === "variable") {
+          reduce(context, target, operator, term);
+        } else scatter(context, store, layerOf(place, leaf, n), operator, term);
+      }),
+    );
+  if (operator === "=") storeWhole(context, place, update);
+  else if (!kernelOf(context).isTrial) update();
 }
 
 /** Converts a term of `min` or `max` without changing its order. */
@@ -111,15 +116,23 @@ function scattering(target: ScalarType, operator: Operator | "="): Scattering {
   };
 }
 
-function scatter(context: Context, store: Store, at: Expression, operator: Operator | "=", term: Expression): void {
+function scatter(
+  context: Context,
+  store: Store,
+  at: Expression,
+  operator: Operator | "=",
+  term: Expression,
+): void {
   const { code } = context;
   const kernel = kernelOf(context);
-  if (store.kind === "own" || store.kind === "computed") throw new Error("an own element is not scattered to");
+  if (store.kind === "own" || store.kind === "computed")
+    throw new Error("an own element is not scattered to");
   const how = scattering(scalarTypeOf(store.kind === "element" ? store.plane : sample(store)), operator);
   const key = store.kind === "element" ? store.plane : store;
   if (!kernel.accumulators.has(key)) kernel.accumulators.set(key, accumulator(context, key, how));
   const plane = kernel.accumulators.get(key)!;
-  const where = store.kind === "element" ? { layer: at, indices: store.indices } : { layer: int(0), indices: [at] };
+  const where =
+    store.kind === "element" ? { layer: at, indices: store.indices } : { layer: int(0), indices: [at] };
   const value = how.encode(term, code);
   code.add({ kind: "store", to: { kind: "element", plane, ...where }, value, atomic: how.atomic });
 }

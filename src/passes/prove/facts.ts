@@ -9,7 +9,10 @@ const STEPS_PER_QUESTION = 300;
 const BOUNDS_TRIED = 12;
 
 function leastOf({ terms, constant }: Linear): bigint {
-  return terms.reduce((sum, [{ lowest, highest }, factor]) => sum + factor * (factor > 0n ? lowest : highest), constant);
+  return terms.reduce(
+    (sum, [{ lowest, highest }, factor]) => sum + factor * (factor > 0n ? lowest : highest),
+    constant,
+  );
 }
 
 function magnitude(value: bigint): bigint {
@@ -103,15 +106,18 @@ export class Facts {
     const replacedBy = (by: Linear): Linear => plus({ terms, constant: value.constant }, times(by, factor));
     const list = this.bounds.get(latest) ?? [];
     // The first bounds say what it is, and the last where we are.
-    const tried = list.length > BOUNDS_TRIED ? [...list.slice(0, 4), ...list.slice(4 - BOUNDS_TRIED)] : [...list];
+    const tried =
+      list.length > BOUNDS_TRIED ? [...list.slice(0, 4), ...list.slice(4 - BOUNDS_TRIED)] : [...list];
     for (const bound of tried.reverse()) {
       const [[, own]] = bound.terms;
       if (own > 0n !== factor > 0n) continue;
-      if (this.isNotNegative(minus(times(value, magnitude(own)), times(bound, magnitude(factor))))) return true;
+      if (this.isNotNegative(minus(times(value, magnitude(own)), times(bound, magnitude(factor)))))
+        return true;
     }
     return (
-      latest.cases?.every(({ when, value }) => this.holdsIf(when, { kind: "notNegative", value: replacedBy(value) })) ||
-      this.isNotNegative(replacedBy(exactly(factor > 0n ? latest.lowest : latest.highest)))
+      latest.cases?.every(({ when, value }) =>
+        this.holdsIf(when, { kind: "notNegative", value: replacedBy(value) }),
+      ) || this.isNotNegative(replacedBy(exactly(factor > 0n ? latest.lowest : latest.highest)))
     );
   }
 }

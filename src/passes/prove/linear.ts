@@ -32,7 +32,10 @@ export function only(unknown: Unknown): Linear {
 }
 
 export function times({ terms, constant }: Linear, by: bigint): Linear {
-  return { terms: by === 0n ? [] : terms.map(([unknown, factor]) => [unknown, factor * by]), constant: constant * by };
+  return {
+    terms: by === 0n ? [] : terms.map(([unknown, factor]) => [unknown, factor * by]),
+    constant: constant * by,
+  };
 }
 
 export function plus(a: Linear, b: Linear): Linear {
@@ -76,7 +79,11 @@ export function negate(claim: Claim): Claim {
       return { kind: claim.kind === "zero" ? "notZero" : "zero", value: claim.value };
     case "and":
     case "or":
-      return { kind: claim.kind === "and" ? "or" : "and", left: negate(claim.left), right: negate(claim.right) };
+      return {
+        kind: claim.kind === "and" ? "or" : "and",
+        left: negate(claim.left),
+        right: negate(claim.right),
+      };
     case "opaque":
       return claim;
   }

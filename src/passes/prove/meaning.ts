@@ -36,7 +36,8 @@ function isInteger(type: string): boolean {
 }
 
 function comparison(operator: ComparisonOperator, a: Linear, b: Linear): Claim {
-  if (operator === "==" || operator === "!=") return { kind: operator === "==" ? "zero" : "notZero", value: minus(a, b) };
+  if (operator === "==" || operator === "!=")
+    return { kind: operator === "==" ? "zero" : "notZero", value: minus(a, b) };
   const [small, large] = operator.startsWith("<") ? [a, b] : [b, a];
   return operator.endsWith("=") ? atMost(small, large) : below(small, large);
 }
@@ -111,7 +112,9 @@ export class Meaning {
       case "position":
         return this.cell!.position[expression.axis];
       case "convert":
-        return isInteger(expression.operand.type) ? this.wrapped(type, this.value(expression.operand)) : this.unknown(type);
+        return isInteger(expression.operand.type)
+          ? this.wrapped(type, this.value(expression.operand))
+          : this.unknown(type);
       case "unary": {
         const operand = this.value(expression.operand);
         const negated = this.wrapped(type, times(operand, -1n));
@@ -139,7 +142,12 @@ export class Meaning {
 
   private unknown(type: Expression["type"], cases?: Unknown["cases"]): Linear {
     const scalar = type as ScalarType;
-    return only({ id: this.count++, lowest: BigInt(lowest(scalar)), highest: BigInt(highest(scalar)), cases });
+    return only({
+      id: this.count++,
+      lowest: BigInt(lowest(scalar)),
+      highest: BigInt(highest(scalar)),
+      cases,
+    });
   }
 
   private either(type: Expression["type"], when: Claim, then: Linear, otherwise: Linear): Linear {
@@ -159,7 +167,9 @@ export class Meaning {
   private wrapped(type: Expression["type"], exact: Linear): Linear {
     const scalar = type as ScalarType;
     const fits = both(atMost(exactly(lowest(scalar)), exact), atMost(exact, exactly(highest(scalar))));
-    return exact.terms.length <= MAX_TERMS && this.facts.proves(fits) ? exact : this.resultOf("wrap", type, exact);
+    return exact.terms.length <= MAX_TERMS && this.facts.proves(fits)
+      ? exact
+      : this.resultOf("wrap", type, exact);
   }
 
   private binary({ operator, type }: Binary, a: Linear, b: Linear): Linear {

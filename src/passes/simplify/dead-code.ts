@@ -33,7 +33,12 @@ class Sweeper {
       forEachReadBy(kept, (variable) => this.read(variable));
       const next = reversed.at(-1);
       // `t = e; x = t` is `x = e` where nothing else reads `t`.
-      if (kept.kind === "set" && next?.kind === "set" && next.value === kept.target && this.reads.get(kept.target) === 1) {
+      if (
+        kept.kind === "set" &&
+        next?.kind === "set" &&
+        next.value === kept.target &&
+        this.reads.get(kept.target) === 1
+      ) {
         reversed[reversed.length - 1] = set(next.target, kept.value);
       } else reversed.push(kept);
     }
@@ -78,6 +83,7 @@ class Sweeper {
     forEachRead(body, (variable) => this.reassigned.has(variable) && this.live.add(variable));
     const labels = new Set<Label>();
     forEachStatement(body, (statement) => statement.kind === "break" && labels.add(statement.label));
-    for (const label of labels) for (const variable of this.liveAfter.get(label) ?? []) this.live.add(variable);
+    for (const label of labels)
+      for (const variable of this.liveAfter.get(label) ?? []) this.live.add(variable);
   }
 }

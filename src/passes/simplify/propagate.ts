@@ -1,7 +1,13 @@
 /** The forward half of `simplify`. It leaves copies behind for the other half to remove. */
 import { isAtom, isConstant, set, variable } from "../../ir/build.ts";
 import type { Expression, Kernel, Label, Procedure, Statement, Variable } from "../../ir/ir.ts";
-import { countSets, mapBodies, mapExpressions, rewriteSubexpressions, variablesSetBy } from "../../ir/walk.ts";
+import {
+  countSets,
+  mapBodies,
+  mapExpressions,
+  rewriteSubexpressions,
+  variablesSetBy,
+} from "../../ir/walk.ts";
 import { reassignedIn } from "../variables.ts";
 import { fold } from "./fold.ts";
 
@@ -21,7 +27,10 @@ class Propagator {
   body(statements: readonly Statement[], made: Statement[] = []): Statement[] {
     for (const statement of statements) {
       if (made.at(-1)?.kind === "break") break;
-      this.statement(mapExpressions(statement, (expression) => this.expression(expression)), made);
+      this.statement(
+        mapExpressions(statement, (expression) => this.expression(expression)),
+        made,
+      );
     }
     return made;
   }
@@ -35,7 +44,8 @@ class Propagator {
   private forget(changed: Variable): void {
     if (!this.reassigned.has(changed)) return;
     this.values.delete(changed);
-    for (const copy of this.copies.get(changed) ?? []) if (this.values.get(copy) === changed) this.values.delete(copy);
+    for (const copy of this.copies.get(changed) ?? [])
+      if (this.values.get(copy) === changed) this.values.delete(copy);
     this.copies.delete(changed);
   }
 
@@ -73,7 +83,9 @@ class Propagator {
         if (isConstant(statement.condition, 1)) return;
         break;
     }
-    made.push(statement.kind === "launch" ? { ...statement, kernel: this.kernel(statement.kernel) } : statement);
+    made.push(
+      statement.kind === "launch" ? { ...statement, kernel: this.kernel(statement.kernel) } : statement,
+    );
     for (const changed of variablesSetBy(statement)) this.forget(changed);
   }
 
