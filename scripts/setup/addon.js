@@ -43,13 +43,19 @@ function build(source, out, system) {
     CMAKE_PREFIX_PATH: system.llvm.prefix,
     CMAKE_BUILD_PARALLEL_LEVEL: String(availableParallelism()),
   };
+  // Reading LLVM's headers is most of the work, and a unity build does it twice rather than 46 times.
+  const settings = [
+    `LLVM_DIR=${system.llvm.cmakeFolder}`,
+    "CMAKE_UNITY_BUILD=ON",
+    "CMAKE_UNITY_BUILD_BATCH_SIZE=24",
+  ];
   const command = [
     process.execPath,
     cmakeJs,
     "build",
     "--out",
     out,
-    `--CDLLVM_DIR=${system.llvm.cmakeFolder}`,
+    ...settings.map((each) => `--CD${each}`),
   ];
   if (!attempt(command, { cwd: source, env }) || !loads(out))
     throw new SetupError("llvm-bindings did not build");

@@ -12,7 +12,7 @@ import { simulatedGpu } from "./build.ts";
 const text = `void main() {
   uniform grid G[8, 8];
   float@cell G u;
-  u[3, 3] = 5;
+  forall cells in G[3, 3] u = 5;
   printf("%g", sum(u));
 }`;
 
