@@ -1,4 +1,6 @@
-/** What every version of a kernel does with its box: reading the arguments, the loop over rows, the totals. */
+/**
+ * What every version of a kernel does with its box: reading the arguments, the loop over rows, the totals.
+ */
 import type { Reduction } from "../ir/ir.ts";
 import { HEADER, type KernelLayout, type ProgramLayout } from "../llvm/abi.ts";
 import { Arithmetic } from "../llvm/arithmetic.ts";

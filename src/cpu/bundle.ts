@@ -27,10 +27,15 @@ export function toVector(lanes: Lanes, { type, shape, value }: Bundle): Value {
   return shape === "uniform" ? lanes.splat(type, value) : lanes.countFrom(value);
 }
 
-/** Prepares here for picking single lanes later, as in a loop over them. */
-export function laneReader(lanes: Lanes, { type, shape, value }: Bundle): (lane: Value) => Value {
-  if (shape === "uniform") return () => value;
-  if (shape === "consecutive") return (lane) => lanes.scalar.binary("+", type, value, lane);
+export function valueInLane(lanes: Lanes, { type, shape, value }: Bundle, lane: Value): Value {
+  if (shape === "varying") return lanes.extract(type, value, lane);
+  return shape === "uniform" ? value : lanes.scalar.binary("+", type, value, lane);
+}
+
+/** For a loop over the lanes, in which `valueInLane` would put the vector on the stack at every turn. */
+export function laneReader(lanes: Lanes, bundle: Bundle): (lane: Value) => Value {
+  const { type, shape, value } = bundle;
+  if (shape !== "varying") return (lane) => valueInLane(lanes, bundle, lane);
   const spilled = lanes.spill(type, value);
   return (lane) => lanes.memory.load(type, lanes.memory.advance(type, spilled, lane));
 }

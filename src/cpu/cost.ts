@@ -38,6 +38,13 @@ export function costOf(body: readonly Statement[], turns = ASSUMED_TURNS): numbe
   return Math.min(sum(body, statementCost), HIGHEST_COST);
 }
 
+export function branchesOf(body: readonly Statement[]): number {
+  return sum(body, (statement) => {
+    const branches = statement.kind === "if" || statement.kind === "check";
+    return (branches ? 1 : 0) + sum(bodiesOf(statement), branchesOf);
+  });
+}
+
 /** Of one cell's local arrays. */
 export function arrayBytesOf(body: readonly Statement[]): number {
   const arrays = new Set<LocalArray>();

@@ -1,6 +1,6 @@
 /**
- * Edge rules along x. A read loads a whole vector as if the row went on, and then mends the few lanes that lay
- * outside it. Which columns those stand for is the same in every row, so it is worked out once per box.
+ * Edge rules along x. A read loads a whole vector as if the row went on, and then mends the few lanes that
+ * lay outside it. Which columns those stand for is the same in every row, so it is worked out once per box.
  */
 import type { Neighbour } from "../ir/ir.ts";
 import { emitRuledIndex } from "../llvm/edges.ts";

@@ -14,7 +14,9 @@ export interface Footprint {
   readonly margins: readonly Margins[];
 }
 
-/** How many more elements than cells the read takes as they are, along x. `circular` wraps even the last face. */
+/**
+ * How many more elements than cells the read takes as they are, along x. `circular` wraps even the last face.
+ */
 export function extraColumns({ plane, rules }: Neighbour): number {
   return plane.stagger[0] && rules[0] !== "circular" ? 1 : 0;
 }

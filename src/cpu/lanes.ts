@@ -46,9 +46,10 @@ export class Lanes {
     return this.helper("count", "int", many, [many], body, this.splat("int", first));
   }
 
-  extractFirst(type: ScalarType, values: Value): Value {
+  extract(type: ScalarType, values: Value, lane: Value): Value {
     const [one, many] = [this.scalar.typeName(type), this.vector.typeName(type)];
-    return this.helper("first", type, one, [many], `%r = extractelement ${many} %a, i32 0`, values);
+    const body = `%r = extractelement ${many} %a, i32 %b`;
+    return this.helper("extract", type, one, [many, "i32"], body, values, lane);
   }
 
   /** Combines all lanes by one of LLVM's `vector.reduce` operations. */
@@ -64,8 +65,8 @@ export class Lanes {
   addQuads(first: Value, terms: Value): void {
     const addPairs = (from: string, to: string, length: number): string => {
       const [whole, half] = [`<${length} x double>`, length / 2];
-      const pick = (parity: number): string =>
-        `shufflevector ${whole} %${from}, ${whole} undef, <${half} x i32> ${list(half, (n) => 2 * n + parity)}`;
+      const shuffle = `shufflevector ${whole} %${from}, ${whole} undef, <${half} x i32>`;
+      const pick = (parity: number): string => `${shuffle} ${list(half, (n) => 2 * n + parity)}`;
       return `%${to}.even = ${pick(0)}
         %${to}.odd = ${pick(1)}
         %${to} = fadd <${half} x double> %${to}.even, %${to}.odd`;

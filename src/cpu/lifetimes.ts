@@ -1,4 +1,6 @@
-/** Where in a body's nest of scopes each variable is used. Places number the statements in the order written. */
+/**
+ * Where in a body's nest of scopes each variable is used. Places number the statements in the order written.
+ */
 import type { Label, Statement, Variable } from "../ir/ir.ts";
 import { bodiesOf, expressionsOf, forEachSubexpression, variablesSetBy } from "../ir/walk.ts";
 

@@ -1,9 +1,9 @@
-/** The instruction sets with vector code, and how a kernel uses each. */
+/** The instruction sets, and how a kernel uses each. */
 import type { Kernel } from "../ir/ir.ts";
 import { forEachExpression, someStatement } from "../ir/walk.ts";
 import type { KernelLayout } from "../llvm/abi.ts";
 import { BYTES, isFloating } from "../numeric/scalar.ts";
-import { arrayBytesOf, costOf } from "./cost.ts";
+import { arrayBytesOf, branchesOf, costOf } from "./cost.ts";
 import { findShapes, type Shapes } from "./shapes.ts";
 
 export interface InstructionSet {
@@ -14,21 +14,26 @@ export interface InstructionSet {
   readonly attributes: string;
 }
 
-/** Levels 1 and 2 of the runtime's. Level 0 is the scalar code. */
-export const INSTRUCTION_SETS: readonly InstructionSet[] = [
-  {
-    name: "avx2",
-    registerBytes: 32,
-    hasMaskRegisters: false,
-    attributes: `"target-cpu"="x86-64-v3" "target-features"="+fast-gather"`,
-  },
-  {
-    name: "avx512",
-    registerBytes: 64,
-    hasMaskRegisters: true,
-    attributes: `"target-cpu"="x86-64-v4" "prefer-vector-width"="512" "min-legal-vector-width"="512"`,
-  },
-];
+export const BASELINE: InstructionSet = {
+  name: "baseline",
+  registerBytes: 16,
+  hasMaskRegisters: false,
+  attributes: `"target-cpu"="x86-64"`,
+};
+
+export const AVX2: InstructionSet = {
+  name: "avx2",
+  registerBytes: 32,
+  hasMaskRegisters: false,
+  attributes: `"target-cpu"="x86-64-v3" "target-features"="+fast-gather"`,
+};
+
+export const AVX512: InstructionSet = {
+  name: "avx512",
+  registerBytes: 64,
+  hasMaskRegisters: true,
+  attributes: `"target-cpu"="x86-64-v4" "prefer-vector-width"="512" "min-legal-vector-width"="512"`,
+};
 
 /** One kind of vector. Functions of the math library are shared by the kernels of one width. */
 export interface Width {
@@ -49,6 +54,8 @@ export interface VectorPlan {
 
 /** Every lane has its own copy of the local arrays, and all should stay in cache. */
 const MOST_ARRAY_BYTES = 4096;
+/** LLVM's time grows with the square of a loop's blocks, and masks multiply the blocks. */
+const MOST_BRANCHES = 256;
 const HEAVIEST_WITH_INTERIOR = 200;
 const HEAVIEST_DOUBLED_LOOP = 100;
 const HEAVIEST_QUADRUPLED_LOOP = 40;
@@ -56,7 +63,8 @@ const HEAVIEST_QUADRUPLED_LOOP = 40;
 /** Undefined for a kernel that runs as scalar code everywhere. */
 export function planVectors(layout: KernelLayout): VectorPlan | undefined {
   const { body, outputs, reductions } = layout.kernel;
-  if (layout.prints || arrayBytesOf(body) > MOST_ARRAY_BYTES) return undefined;
+  if (layout.prints || arrayBytesOf(body) > MOST_ARRAY_BYTES || branchesOf(body) > MOST_BRANCHES)
+    return undefined;
   const results = [...outputs.map(({ value }) => value), ...reductions.map(({ term }) => term)];
   const shapes = (interior: boolean): Shapes => findShapes({ body, inputs: [], results, interior });
   const general = shapes(false);

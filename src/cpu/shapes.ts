@@ -1,7 +1,7 @@
 /**
- * How values differ between the lanes of a vector, which hold neighbouring cells along x. What all lanes agree
- * on stays in scalar registers, so `for (k …) s += a[k, j] * b[i, k]` is one scalar loop around a broadcast and
- * a contiguous load.
+ * How values differ between the lanes of a vector, which hold neighbouring cells along x. What all lanes
+ * agree on stays in scalar registers, so `for (k …) s += a[k, j] * b[i, k]` is one scalar loop around a
+ * broadcast and a contiguous load.
  */
 import type { Address, Expression, Label, Statement, Variable } from "../ir/ir.ts";
 import { operandsOf } from "../ir/walk.ts";

@@ -2,8 +2,8 @@ import type { Expression, Kernel, Statement, Variable } from "../ir/ir.ts";
 import { bodiesOf, expressionsOf, operandsOf, variablesSetBy } from "../ir/walk.ts";
 
 /**
- * Whether a loop reads the same elements for every cell of a column, as `b[i, k]` does in a matrix product. Going
- * down a narrow strip of the grid then finds them in cache, where going along the rows would not.
+ * Whether a loop reads the same elements for every cell of a column, as `b[i, k]` does in a matrix product.
+ * Going down a narrow strip of the grid then finds them in cache, where going along the rows would not.
  */
 export function favoursStrips({ body, grid }: Kernel): boolean {
   const byColumn = new Set<Variable>();

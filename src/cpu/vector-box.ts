@@ -1,11 +1,11 @@
 /**
- * A kernel in vectors of cells along x. Every vector starts at a multiple of its length, so stores are aligned and
- * the four columns of a sum's leaf lie in one vector. A row is
+ * A kernel in vectors of cells along x. Every vector starts at a multiple of its length, so stores are
+ * aligned and the four columns of a sum's leaf lie in one vector. A row is
  *
  *     general … | interior interior interior … | general …
  *
- * where the general code masks the lanes outside the box and applies the edge rules, and the interior code does
- * neither.
+ * where the general code masks the lanes outside the box and applies the edge rules, and the interior code
+ * does neither.
  */
 import { cellsAlong } from "../llvm/frame.ts";
 import { combineTerms, reductionIdentity } from "../llvm/plain-cell.ts";
@@ -51,7 +51,7 @@ class VectorBox {
     this.lanes = lanes;
     this.footprint = footprintOf(box.layout.kernel);
     const edges = new EdgeColumns(box, lanes, this.footprint.neighbours);
-    this.frame = { box, library, plan, edges, abandon: unit.block("return") };
+    this.frame = { box, library, plan, edges };
     const { totals } = splitReductions(reductions);
     this.running = new Map(totals.map((n) => [n, unit.slot(reductionIdentity(lanes.vector, reductions[n]))]));
   }
@@ -76,7 +76,6 @@ class VectorBox {
       const operation = operator === "max" ? "smax" : operator === "or" ? "or" : "add";
       box.addToTotal(n, lanes.reduce(operation, term.type as ScalarType, unit.read(slot)));
     }
-    unit.continueAt(this.frame.abandon);
     unit.builder.CreateRetVoid();
   }
 
@@ -106,9 +105,12 @@ class VectorBox {
   }
 
   private emitCells(row: Row, x: Value, mask?: Value): void {
+    emitVectorCells(this.frame, row, x, mask, (terms) => this.addTerms(terms, row, x, mask));
+  }
+
+  private addTerms(terms: readonly Value[], row: Row, x: Value, mask?: Value): void {
     const { box, unit, lanes } = this;
     const { vector } = lanes;
-    const terms = emitVectorCells(this.frame, row, x, mask);
     let sums = 0;
     box.layout.kernel.reductions.forEach((reduction, n) => {
       const term = mask ? vector.select(mask, terms[n], reductionIdentity(vector, reduction)) : terms[n];
@@ -118,7 +120,10 @@ class VectorBox {
     });
   }
 
-  /** The whole vectors that lie in the box and meet no edge. If there are none, it starts where no vector does. */
+  /**
+   * The whole vectors that lie in the box and meet no edge. If there are none, it starts where no vector
+   * does.
+   */
   private interiorColumns(): Stretch {
     const { box, unit } = this;
     const { builder } = unit;

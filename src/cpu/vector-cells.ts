@@ -6,7 +6,7 @@ import { emitOutside } from "../llvm/edges.ts";
 import { capturedValue, cellsAlong, reportFailure, viewWord } from "../llvm/frame.ts";
 import type { Block, Value } from "../llvm/unit.ts";
 import type { Box } from "./box.ts";
-import { laneReader, toVector, uniform, varying, type Bundle } from "./bundle.ts";
+import { toVector, uniform, valueInLane, varying, type Bundle } from "./bundle.ts";
 import type { EdgeColumns } from "./edge-columns.ts";
 import type { Lanes } from "./lanes.ts";
 import type { VectorPlan } from "./plan.ts";
@@ -21,19 +21,25 @@ export interface VectorFrame {
   readonly library: VectorLibrary;
   readonly plan: VectorPlan;
   readonly edges: EdgeColumns;
-  /** Where to go after a failed check. The program will stop, so the rest of the box is left undone. */
-  readonly abandon: Block;
 }
 
 /**
- * Runs the cells from `x`, an `i64`, on, and gives the reductions' terms. Without a mask, all the lanes run and
- * none is near an edge.
+ * Runs the cells from `x`, an `i64`, on. Without a mask, all the lanes run and none is near an edge.
+ * `onTerms` gets the reductions' terms. A failed check ends the turn of all the lanes, since the program is
+ * about to stop.
  */
-export function emitVectorCells(frame: VectorFrame, row: Row, x: Value, mask?: Value): Value[] {
+export function emitVectorCells(
+  frame: VectorFrame,
+  row: Row,
+  x: Value,
+  mask: Value | undefined,
+  onTerms: (terms: readonly Value[]) => void,
+): void {
   const { box, library, plan } = frame;
   const { lanes } = library;
   const { kernel } = box.layout;
-  const cells = new VectorCells(frame, row, x, !mask);
+  const done = box.unit.block("endcells");
+  const cells = new VectorCells(frame, row, x, !mask, done);
   const shapes = mask ? plan.general : plan.interior!;
   const body = new VectorBody(library, shapes, mask ?? lanes.vector.constant("bool", 1), cells);
   body.emit(kernel.body);
@@ -41,7 +47,8 @@ export function emitVectorCells(frame: VectorFrame, row: Row, x: Value, mask?: V
     const { type } = output.plane;
     lanes.store(type, box.memory.advance(type, row.destination(output), x), body.vector(output.value), mask);
   }
-  return kernel.reductions.map(({ term }) => body.vector(term));
+  onTerms(kernel.reductions.map(({ term }) => body.vector(term)));
+  box.unit.continueAt(done);
 }
 
 class VectorCells implements VectorSurroundings {
@@ -55,6 +62,7 @@ class VectorCells implements VectorSurroundings {
     private readonly row: Row,
     private readonly x: Value,
     private readonly interior: boolean,
+    private readonly done: Block,
   ) {
     this.narrows = frame.plan.narrows;
     this.box = frame.box;
@@ -95,11 +103,11 @@ class VectorCells implements VectorSurroundings {
   fail(check: Check, failing: Value, body: VectorBody): void {
     const { lanes } = this;
     const lane = lanes.firstLane(failing);
-    const inLane = (bundle: Bundle): Value => laneReader(lanes, bundle)(lane);
+    const inLane = (bundle: Bundle): Value => valueInLane(lanes, bundle, lane);
     reportFailure(this.box, check, this.position.map(inLane), () =>
       check.message.values.map((value) => lanes.scalar.toWord(value.type, inLane(body.value(value)))),
     );
-    lanes.unit.jump(this.frame.abandon);
+    lanes.unit.jump(this.done);
   }
 
   private neighbour(neighbour: Neighbour): Value {

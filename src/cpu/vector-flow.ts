@@ -1,7 +1,7 @@
 /**
- * Control flow for lanes that may disagree. The mask says which lanes run; the others rest until the end of the
- * `if` that passed them over or of the block that they left. Code runs only while some lane does, so an address
- * that all running lanes share is safe to use.
+ * Control flow for lanes that may disagree. The mask says which lanes run; the others rest until the end of
+ * the `if` that passed them over or of the block that they left. Code runs only while some lane does, so an
+ * address that all running lanes share is safe to use.
  */
 import type { Label } from "../ir/ir.ts";
 import type { Block, Unit, Value } from "../llvm/unit.ts";

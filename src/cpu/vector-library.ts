@@ -51,7 +51,7 @@ export class VectorLibrary {
       ...operands.map((operand) => toVector(lanes, operand)),
     );
     if (operands.some(({ shape }) => shape !== "uniform")) return varying(type, values);
-    return uniform(type, lanes.extractFirst(type, values));
+    return uniform(type, lanes.extract(type, values, lanes.unit.int32(0)));
   }
 
   private define(procedure: Procedure): llvm.Function {

@@ -65,7 +65,10 @@ function isRunTimeDivision(
   );
 }
 
-/** x86 divides no vectors of integers, but a quotient of 32-bit numbers in `double` truncates to the exact one. */
+/**
+ * x86 divides no vectors of integers, but a quotient of 32-bit numbers in `double` truncates to the exact
+ * one.
+ */
 function emitDivision(
   lanes: Lanes,
   operator: "/" | "%",

@@ -71,10 +71,11 @@ static ScoutCpuVersion choose_version(const ScoutCpu *cpu, const ScoutCpuKernel 
 static ScoutTiling tile_by_vectors(const ScoutLaunchHeader *launch, int64_t lanes) {
   int64_t left = launch->low[0] - launch->low[0] % lanes;
   int64_t width = lanes == 1 ? launch->step[0] : lanes;
+  int64_t columns = scout_divide_up(launch->high[0] - left, width);
   return (ScoutTiling){
       .origin = {left, launch->low[1], launch->low[2]},
       .size = {width, launch->step[1], launch->step[2]},
-      .count = {scout_divide_up(launch->high[0] - left, width), cells_along(launch, 1), cells_along(launch, 2)},
+      .count = {columns, cells_along(launch, 1), cells_along(launch, 2)},
   };
 }
 
@@ -89,7 +90,6 @@ static ScoutJob size_job(const ScoutCpu *cpu, const ScoutCpuKernel *kernel, int6
   return (ScoutJob){
       .threads = (int)threads,
       .pieces = threads * between_one_and(most, work / (double)threads / WORK_PER_PIECE),
-      .arrayBytes = (size_t)kernel->arrayBytes,
   };
 }
 
@@ -183,7 +183,8 @@ bool scout_cpu_run(ScoutCpu *cpu, const ScoutKernel *kernel, ScoutLaunchHeader *
   job.task = run_tiles;
   job.data = &run;
   run.pieces = job.pieces;
-  if (!prepare_reductions(cpu, kernel, &run, &job) || !scout_threads_run(cpu->pool, &job)) return false;
+  if (!prepare_reductions(cpu, kernel, &run, &job)) return false;
+  scout_threads_run(cpu->pool, &job);
   finish_reductions(kernel, &run, job.threads, results);
   return true;
 }
@@ -202,6 +203,7 @@ static void run_one(void *data, int64_t n, int thread) {
 void scout_cpu_each(ScoutCpu *cpu, int64_t count, void (*task)(void *data, int64_t n), void *data) {
   if (count <= 0) return;
   Each each = {task, data};
-  ScoutJob job = {.task = run_one, .data = &each, .pieces = count, .threads = (int)scout_least(cpu->threads, count)};
+  int threads = (int)scout_least(cpu->threads, count);
+  ScoutJob job = {.task = run_one, .data = &each, .pieces = count, .threads = threads};
   scout_threads_run(cpu->pool, &job);
 }

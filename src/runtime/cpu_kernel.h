@@ -30,9 +30,8 @@ typedef struct {
 
 struct ScoutCpuKernel {
   ScoutCpuVersion versions[SCOUT_CPU_LEVELS];
-  int64_t cost;       // a rough count of operations per cell
-  int64_t arrayBytes; // of stack, for the local arrays of any version
-  int64_t inStrips;   // whether cells of one column read the same memory, so that boxes should be narrow
+  int64_t cost;     // a rough count of operations per cell
+  int64_t inStrips; // whether cells of one column read the same memory, so that boxes should be narrow
 };
 
 #endif

@@ -45,7 +45,8 @@ static int group_cores(const char *folder) {
 // Every ancestor's limit applies. In a container only the top one may be visible.
 static int lineage_cores(const char *mount, const char *controllers, const char *group) {
   char folder[PATH_MAX];
-  if (snprintf(folder, sizeof folder, "%s/%s%s", mount, controllers, group) >= (int)sizeof folder) return INT_MAX;
+  if (snprintf(folder, sizeof folder, "%s/%s%s", mount, controllers, group) >= (int)sizeof folder)
+    return INT_MAX;
   int cores = INT_MAX;
   for (char *end = strchr(folder, 0); end && end >= folder + strlen(mount); end = strrchr(folder, '/')) {
     *end = 0;
@@ -82,8 +83,8 @@ int scout_usable_cores(void) {
 
 static int processor_level(void) {
   __builtin_cpu_init();
-  bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
-              __builtin_cpu_supports("bmi2");
+  bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+              __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
   bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                 __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512dq") &&
                 __builtin_cpu_supports("avx512vl");
@@ -93,7 +94,8 @@ static int processor_level(void) {
 int scout_cpu_level(void) {
   const char *cap = getenv("SCOUT_CPU_LEVEL");
   if (!cap || !*cap) return processor_level();
-  if (cap[0] >= '0' && cap[0] < '0' + SCOUT_CPU_LEVELS && !cap[1]) return fewer(processor_level(), cap[0] - '0');
+  if (cap[0] >= '0' && cap[0] < '0' + SCOUT_CPU_LEVELS && !cap[1])
+    return fewer(processor_level(), cap[0] - '0');
   fprintf(stderr, "warning: SCOUT_CPU_LEVEL is '%s', but must be 0 (x86-64), 1 (AVX2) or 2 (AVX-512)\n", cap);
   return processor_level();
 }

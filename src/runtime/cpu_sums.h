@@ -1,5 +1,5 @@
-// Floating sums on threads, in the order of sum_order.h. A piece of work is an aligned run of 2^k leaves, which
-// is a whole subtree: so neither k nor the thread that takes it changes a bit.
+// Floating sums on threads, in the order of sum_order.h. A piece of work is an aligned run of 2^k leaves,
+// which is a whole subtree: so neither k nor the thread that takes it changes a bit.
 #ifndef SCOUT_CPU_SUMS_H
 #define SCOUT_CPU_SUMS_H
 

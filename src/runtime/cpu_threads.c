@@ -7,9 +7,8 @@
 #include <stdlib.h>
 
 enum {
-  ORDINARY_STACK = 8 << 20,
-  SMALL_ARRAYS = 256 << 10, // fit on any thread's stack, the caller's included
-  SPINS = 4096,             // some 100 microseconds, which spans the host code between two launches
+  STACK_BYTES = 8 << 20, // well above what the compiler lets a cell's arrays take, whatever `ulimit -s` says
+  SPINS = 4096,          // some 100 microseconds, which spans the host code between two launches
   CROWDED_SPINS = 16,
   SPINS_PER_YIELD = 256,
 };
@@ -72,8 +71,7 @@ static void await_signal(Signal *signal, unsigned count, bool crowded) {
   pthread_mutex_unlock(&signal->lock);
 }
 
-static void *take_pieces(void *argument) {
-  const Worker *worker = argument;
+static void take_pieces(const Worker *worker) {
   const ScoutJob *job = worker->pool->job;
   for (int n = 0; n < job->threads; n++) {
     Worker *band = &worker->pool->workers[(worker->index + n) % job->threads];
@@ -82,7 +80,6 @@ static void *take_pieces(void *argument) {
       if (piece < band->endPiece) job->task(job->data, piece, worker->index);
     }
   }
-  return NULL;
 }
 
 static void *serve(void *argument) {
@@ -96,14 +93,14 @@ static void *serve(void *argument) {
 }
 
 // The new thread blocks the signals sent to the process, which are for the program's own threads to handle.
-static bool start_thread(pthread_t *thread, size_t stackBytes, void *(*run)(void *), Worker *worker) {
+static bool start_thread(Worker *worker) {
   pthread_attr_t attributes;
   if (pthread_attr_init(&attributes) != 0) return false;
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  bool started = pthread_attr_setstacksize(&attributes, stackBytes) == 0 &&
-                 pthread_create(thread, &attributes, run, worker) == 0;
+  bool started = pthread_attr_setstacksize(&attributes, STACK_BYTES) == 0 &&
+                 pthread_create(&worker->thread, &attributes, serve, worker) == 0;
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   pthread_attr_destroy(&attributes);
   return started;
@@ -114,7 +111,7 @@ static void start_workers(ScoutThreads *pool, int threads) {
   for (; pool->started < threads; pool->started++) {
     Worker *worker = &pool->workers[pool->started];
     worker->start = worker->finish = (Signal){0, false, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
-    if (!start_thread(&worker->thread, ORDINARY_STACK, serve, worker)) return;
+    if (!start_thread(worker)) return;
   }
 }
 
@@ -127,24 +124,10 @@ static void run_on_workers(ScoutThreads *pool, int threads) {
   for (int n = 1; n < threads; n++) await_signal(&workers[n].finish, workers[n].start.count, pool->crowded);
 }
 
-// Starting a thread costs little beside cells that each clear such big arrays.
-static bool run_on_big_stacks(ScoutThreads *pool, const ScoutJob *job) {
-  pthread_t *threads = malloc((size_t)job->threads * sizeof *threads);
-  if (!threads) return false;
-  size_t stackBytes = ORDINARY_STACK + job->arrayBytes;
-  int count = 0;
-  while (count < job->threads && start_thread(&threads[count], stackBytes, take_pieces, &pool->workers[count]))
-    count++;
-  for (int n = 0; n < count; n++) pthread_join(threads[n], NULL);
-  free(threads);
-  return count > 0;
-}
-
-bool scout_threads_run(ScoutThreads *pool, const ScoutJob *job) {
-  bool bigStacks = job->arrayBytes > SMALL_ARRAYS;
-  if (job->threads == 1 && !bigStacks) {
+void scout_threads_run(ScoutThreads *pool, const ScoutJob *job) {
+  if (job->threads == 1) {
     for (int64_t piece = 0; piece < job->pieces; piece++) job->task(job->data, piece, 0);
-    return true;
+    return;
   }
   pool->job = job;
   for (int n = 0; n < job->threads; n++) {
@@ -153,9 +136,7 @@ bool scout_threads_run(ScoutThreads *pool, const ScoutJob *job) {
                           memory_order_relaxed);
     worker->endPiece = scout_share_start(job->pieces, job->threads, n + 1);
   }
-  if (bigStacks) return run_on_big_stacks(pool, job);
   run_on_workers(pool, job->threads);
-  return true;
 }
 
 ScoutThreads *scout_threads_open(int threads, bool crowded) {

@@ -3,7 +3,6 @@
 #define SCOUT_CPU_THREADS_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 enum { SCOUT_CACHE_LINE = 64 };
@@ -16,16 +15,15 @@ typedef struct {
   void (*task)(void *data, int64_t piece, int thread);
   void *data;
   int64_t pieces;
-  int threads;       // at most the pool's
-  size_t arrayBytes; // of stack that the task needs beyond the ordinary
+  int threads; // at most the pool's
 } ScoutJob;
 
 // `crowded` says that there are more threads than cores, so that spinning would hold up the work.
 ScoutThreads *scout_threads_open(int threads, bool crowded);
 void scout_threads_close(ScoutThreads *pool);
 
-// Runs every piece, on fewer threads if the system gives no more. False if no stack is big enough.
-bool scout_threads_run(ScoutThreads *pool, const ScoutJob *job);
+// Runs every piece, on fewer threads if the system gives no more.
+void scout_threads_run(ScoutThreads *pool, const ScoutJob *job);
 
 // Where the n-th of `shares` nearly equal runs of `count` things starts.
 static inline int64_t scout_share_start(int64_t count, int64_t shares, int64_t n) {

@@ -1,5 +1,5 @@
-// Cuts a launch's part into boxes. Tiles are numbered x fastest, and any run of them is at most five boxes, so
-// a grid of any shape splits evenly.
+// Cuts a launch's part into boxes. Tiles are numbered x fastest, and any run of them is at most five boxes,
+// so a grid of any shape splits evenly.
 #ifndef SCOUT_CPU_TILING_H
 #define SCOUT_CPU_TILING_H
 
@@ -13,8 +13,10 @@ typedef struct {
 static inline int64_t scout_least(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t scout_divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
-// Sets the box's bounds to the biggest block of the tiles from `first` up to `end`, and gives the tile after it.
-static inline int64_t scout_next_box(const ScoutTiling *tiling, int64_t first, int64_t end, ScoutCpuBox *box) {
+// Sets the box's bounds to the biggest block of the tiles from `first` up to `end`, and gives the tile after
+// it.
+static inline int64_t scout_next_box(const ScoutTiling *tiling, int64_t first, int64_t end,
+                                     ScoutCpuBox *box) {
   int64_t taken = 1, rest = first;
   bool whole = true;
   for (int axis = 0; axis < 3; axis++) {

@@ -1,4 +1,6 @@
-/** Seeded programs whose lanes disagree in every way that vector code must follow. They take `nx` and `ny`. */
+/**
+ * Seeded programs whose lanes disagree in every way that vector code must follow. They take `nx` and `ny`.
+ */
 
 interface Context {
   /** The `int`s that may be assigned, and those that may only be read. */

@@ -71,7 +71,8 @@ static void visit_cells(const ScoutLaunchHeader *launch, const ScoutCpuBox *box)
 // Straight from the words of sum_order.h.
 static double leaf_by_definition(const Arguments *arguments, const ScoutSumOrder *order, int64_t leaf) {
   const ScoutLaunchHeader *launch = &arguments->header;
-  int64_t rank = arguments->rank, row = leaf / order->quads, firstStep = row / order->across * order->leafRows;
+  int64_t rank = arguments->rank, row = leaf / order->quads;
+  int64_t firstStep = row / order->across * order->leafRows;
   double sum = -0.0;
   for (int64_t step = firstStep; step < firstStep + order->leafRows; step++) {
     double quad[4];
@@ -158,14 +159,6 @@ static void check_size(ScoutCpu *cpu, Shape shape, ScoutCpuKernel code) {
   assert(cells == (ScoutWord)(shape.cells[0] * shape.cells[1] * shape.cells[2]));
 }
 
-enum { BIG_ARRAY = 20 << 20 };
-
-static void use_big_array(const ScoutLaunchHeader *launch, const ScoutCpuBox *box) {
-  volatile char array[BIG_ARRAY];
-  for (int n = BIG_ARRAY - 1; n >= 0; n -= 4096) array[n] = 1;
-  if (array[BIG_ARRAY - 1]) measure_box(launch, box);
-}
-
 static pthread_t caller;
 
 static void stay_on_caller(const ScoutLaunchHeader *launch, const ScoutCpuBox *box) {
@@ -206,11 +199,6 @@ int main(int count, char **words) {
   check_size(cpu, (Shape){2, {2147483646, 2147483646, 1}}, measure);
   check_size(cpu, (Shape){3, {1, 70001, 70001}}, measure);
   puts("huge grids");
-
-  ScoutCpuKernel big = {.versions = {{use_big_array, 1}}, .cost = BIG_ARRAY, .arrayBytes = BIG_ARRAY};
-  check_size(cpus[0], (Shape){1, {5, 1, 1}}, big);
-  check_size(cpus[1], (Shape){1, {100, 1, 1}}, big);
-  puts("big arrays");
 
   caller = pthread_self();
   for (int n = 0; n < 1000; n++)

@@ -23,7 +23,6 @@ describe("threads", () => {
   const stdout = [
     "every cell once, and sums in order",
     "huge grids",
-    "big arrays",
     "tiny work wakes nobody",
     "idle threads take over\n",
   ].join("\n");
