@@ -6,6 +6,8 @@ export interface Unknown {
   readonly id: number;
   readonly lowest: bigint;
   readonly highest: bigint;
+  /** How deeply its cases nest. */
+  readonly depth: number;
   /** Where given, one of these conditions holds, and it has that value. */
   readonly cases?: readonly { readonly when: Claim; readonly value: Linear }[];
 }

@@ -26,6 +26,7 @@ import {
 /** Past these, a value or a condition is not followed further. */
 const MAX_TERMS = 6;
 const MAX_CLAIM_SIZE = 24;
+const MAX_CASE_DEPTH = 4;
 
 const ZERO = exactly(0);
 
@@ -142,12 +143,10 @@ export class Meaning {
 
   private unknown(type: Expression["type"], cases?: Unknown["cases"]): Linear {
     const scalar = type as ScalarType;
-    return only({
-      id: this.count++,
-      lowest: BigInt(lowest(scalar)),
-      highest: BigInt(highest(scalar)),
-      cases,
-    });
+    const range = { id: this.count++, lowest: BigInt(lowest(scalar)), highest: BigInt(highest(scalar)) };
+    const depths = (cases ?? []).flatMap(({ value }) => value.terms.map(([{ depth }]) => depth + 1));
+    const depth = Math.max(0, ...depths);
+    return only(depth > MAX_CASE_DEPTH ? { ...range, depth: 0 } : { ...range, depth, cases });
   }
 
   private either(type: Expression["type"], when: Claim, then: Linear, otherwise: Linear): Linear {

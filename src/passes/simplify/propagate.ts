@@ -82,6 +82,8 @@ class Propagator {
       case "check":
         if (isConstant(statement.condition, 1)) return;
         break;
+      default:
+        break;
     }
     made.push(
       statement.kind === "launch" ? { ...statement, kernel: this.kernel(statement.kernel) } : statement,
