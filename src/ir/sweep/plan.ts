@@ -3,10 +3,10 @@
  * whatever nothing needs. A tile streams along the grid's last axis; a node is `lag` places behind the stream.
  */
 import { BYTES, type ScalarType } from "../../numeric/scalar.ts";
-import type { Neighbour, Plane } from "../ir.ts";
+import type { Neighbour, Plane, Stagger } from "../ir.ts";
 import { forEachExpression } from "../walk.ts";
 import { effectsOf, inputsOf, isWhole, planesOf, stagesCanFail, type RunStage, type Sweep } from "./sweep.ts";
-import { edgeCasesOf, seamsOf, type EdgeCase } from "./torus.ts";
+import { edgeCasesOf, seamsOf, wrapsOf, type EdgeCase } from "./torus.ts";
 
 /** From `low` to `high`, both included, relative to a cell or to the cells that a tile owns. */
 export interface Reach {
@@ -17,6 +17,7 @@ export interface Reach {
 /** One layer of a plane at one point of the pass. */
 export interface Signal {
   readonly type: ScalarType;
+  readonly stagger: Stagger;
   readonly source: { readonly kind: "zero" } | InputSource | { readonly kind: "node"; readonly node: PlanNode };
   /** Per axis: how far beyond the tile's own cells it must be right. Empty if nothing needs it. */
   need: readonly Reach[];
@@ -69,6 +70,7 @@ export interface Plan {
   readonly sweep: Sweep;
   readonly steps: number;
   readonly seams: readonly boolean[];
+  readonly wraps: readonly boolean[];
   readonly inputs: readonly Signal[];
   readonly nodes: readonly PlanNode[];
   readonly outputs: readonly PlanOutput[];
@@ -131,7 +133,7 @@ class Unrolling {
   }
 
   private layers(plane: Plane, source: (layer: number) => Signal["source"]): Signal[] {
-    return Array.from({ length: plane.layers }, (_, layer) => ({ type: plane.type, source: source(layer), need: [], lag: 0 }));
+    return Array.from({ length: plane.layers }, (_, layer) => ({ type: plane.type, stagger: plane.stagger, source: source(layer), need: [], lag: 0 }));
   }
 
   private addNode(stage: RunStage, step: number, firstReduction: number): void {
@@ -151,7 +153,7 @@ class Unrolling {
     }));
     const node: PlanNode = { stage, step, firstReduction, reads, kept, outputs: [], need: [], lag: 0 };
     for (const { plane, layer } of kernel.outputs) {
-      const signal: Signal = { type: plane.type, source: { kind: "node", node }, need: [], lag: 0 };
+      const signal: Signal = { type: plane.type, stagger: plane.stagger, source: { kind: "node", node }, need: [], lag: 0 };
       node.outputs.push(signal);
       current.set(plane, current.get(plane)!.with(layer, signal));
     }
@@ -233,7 +235,7 @@ export function planPass(sweep: Sweep, steps: number, delay: Delay = () => 0): P
   const inputs = [...unrolling.initial.values()].flat().filter(({ need }) => need.length > 0);
   const halo = [...inputs, ...nodes].map(({ need }) => need).reduce(widen, owned);
   const radius = seams.map((_, axis) => radiusOf(nodes, axis));
-  return { sweep, steps, seams, inputs, nodes, outputs, outcomes, halo, radius };
+  return { sweep, steps, seams, wraps: wrapsOf(sweep), inputs, nodes, outputs, outcomes, halo, radius };
 }
 
 /** The stream runs from a tile's first row plus `low` to its last row plus `high`. */

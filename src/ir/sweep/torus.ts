@@ -3,6 +3,7 @@
  * cells where anything is staggered. A border rule is then a choice, by position, between nearby places of the tile.
  */
 import type { EdgeRule, Kernel, Neighbour } from "../ir.ts";
+import { forEachExpression } from "../walk.ts";
 import { planesOf, runStagesOf, type Sweep } from "./sweep.ts";
 
 /** At the position `index`, or `cells + index` from the high edge, the read is this far along the torus. */
@@ -19,6 +20,17 @@ export function seamsOf(sweep: Pick<Sweep, "grid" | "stages">): readonly boolean
     ...runStagesOf(sweep.stages).map(({ kernel }) => kernel),
   ];
   return sweep.grid.size.map((_, axis) => sites.some(({ stagger }) => stagger[axis]));
+}
+
+/** Per axis: whether any read goes round. Elsewhere a target may leave positions unwrapped. */
+export function wrapsOf({ grid, stages }: Pick<Sweep, "grid" | "stages">): readonly boolean[] {
+  const wraps = grid.size.map(() => false);
+  for (const { kernel } of runStagesOf(stages)) {
+    forEachExpression(kernel.body, (read) => {
+      if (read.kind === "neighbour") read.rules.forEach((rule, axis) => (wraps[axis] ||= rule === "circular"));
+    });
+  }
+  return wraps;
 }
 
 /** Large enough that no offset reaches from one edge to the other. */

@@ -1,12 +1,16 @@
 /** The positions and addresses of a lane's cells in one of the two loops: the interior's, or that for edges. */
 import type { Plane } from "../../ir/ir.ts";
+import type { Signal } from "../../ir/sweep/plan.ts";
 import { FOLD } from "../../llvm/abi.ts";
 import type { Value } from "../../llvm/unit.ts";
+import { BYTES } from "../../numeric/scalar.ts";
 import { cellsPerWord, loadWords, packCells, storeWords, wordType } from "./packets.ts";
 import type { Cell, Tile } from "./tile.ts";
 
 export class Places {
-  /** Wrapped, per axis that is not streamed, and per column or row of the lane. */
+  /** Per axis: whether positions go round the torus. If not, they may lie outside the grid. */
+  private readonly wraps: readonly boolean[];
+  /** Per axis that is not streamed, and per column or row of the lane. */
   private readonly across: readonly (readonly Value[])[];
 
   constructor(
@@ -15,12 +19,13 @@ export class Places {
   ) {
     const { int, origin, periods } = tile;
     const { columns, rows } = tile.tiling.shape;
+    this.wraps = tile.tiling.plan.wraps.map((wraps) => wraps && !interior);
     this.across = origin.map((first, axis) => {
-      const start = interior || tile.rank === 1 ? first : int.modulo(first, periods[axis]);
-      const positions = [start];
+      const wraps = this.wraps[axis] && tile.rank > 1;
+      const positions = [wraps ? int.modulo(first, periods[axis]) : first];
       while (positions.length < (axis === 0 ? columns : rows)) {
         const next = int.add(positions.at(-1)!, 1);
-        positions.push(interior || tile.rank === 1 ? next : int.choose(int.equal(next, periods[axis]), 0, next));
+        positions.push(wraps ? int.choose(int.equal(next, periods[axis]), 0, next) : next);
       }
       return positions;
     });
@@ -28,11 +33,37 @@ export class Places {
 
   /** Per axis, for the cell in this row of the stream. */
   position({ row, column }: Cell, streamRow: Value): readonly Value[] {
-    const { int, rank } = this.tile;
-    if (rank > 1) return [this.across[0][column], ...(rank === 3 ? [this.across[1][row]] : []), this.wrapRow(streamRow)];
-    const first = int.add(int.multiply(streamRow, FOLD), this.across[0][0]);
-    if (this.interior) return [int.add(first, column)];
-    return [this.wrap(int.add(int.modulo(first, this.tile.periods[0]), column), 0)];
+    const { int, rank, periods } = this.tile;
+    if (rank > 1) return [this.across[0][column], ...(rank === 3 ? [this.across[1][row]] : []), this.wrap(streamRow, rank - 1)];
+    const first = this.unwrappedX(0, streamRow);
+    return [this.wrap(int.add(this.wraps[0] ? int.modulo(first, periods[0]) : first, column), 0)];
+  }
+
+  /** Whether a position on this axis may lie beyond the torus. */
+  mayStray(axis: number): boolean {
+    return !this.interior && !this.wraps[axis];
+  }
+
+  /** Gives a cell of a signal its ghost value if it lies outside the grid. */
+  withGhost(signal: Signal, cell: Cell, streamRow: Value, value: Value): Value {
+    const { tile } = this;
+    const { int } = tile;
+    const { arithmetic } = tile.device;
+    const ghost = tile.tiling.ghosts.values.get(signal);
+    if (!ghost || this.interior) return value;
+    // Masks and not conditions: a thread has few predicate registers, and one instruction joins three masks.
+    const masks = this.position(cell, streamRow).flatMap((index, axis) => {
+      if (!this.mayStray(axis)) return [];
+      const last = int.add(tile.cells[axis], signal.stagger[axis] ? 0 : -1);
+      const beyond = arithmetic.binary("|", "int", index, int.subtract(last, index));
+      return [arithmetic.unary("not", "int", arithmetic.binary(">>", "int", beyond, int.of(31)))];
+    });
+    const inside = masks.reduceRight((all, mask) => int.and(all, mask));
+    const isZero = ghost.kind === "constant" && (ghost.value === 0n || Object.is(ghost.value, 0));
+    if (!isZero || BYTES[signal.type] === 1) return arithmetic.select(int.less(inside, 0), value, tile.argument(ghost, 0));
+    const bits = BYTES[signal.type] === 8 ? "long" : "int";
+    const kept = arithmetic.binary("&", bits, arithmetic.bitcast(bits, value), arithmetic.convert("int", bits, inside));
+    return arithmetic.bitcast(signal.type, kept);
   }
 
   /** Whether a cell that the tile stores is one of the torus, and not a row's padding. */
@@ -46,15 +77,15 @@ export class Places {
     const { device, tiling } = this.tile;
     const { global } = device;
     const { columns } = tiling.shape;
-    const pointer = (column: number): Value => this.pointer(address, plane, layer, this.position({ row, column }, streamRow));
-    if (this.interior) return loadWords(device, global, wordType(plane.type), pointer(0), columns / cellsPerWord(plane.type));
+    const pointer = (column: number): Value => this.pointer(address, plane, layer, this.loadable({ row, column }, streamRow));
+    if (!this.wraps[0]) return loadWords(device, global, wordType(plane.type), pointer(0), columns / cellsPerWord(plane.type));
     const type = plane.type === "bool" ? "byte" : plane.type;
     return packCells(device, type, Array.from({ length: columns }, (_, column) => global.load(type, pointer(column))));
   }
 
   prefetch(address: Value, plane: Plane, layer: number, row: number, streamRow: Value): void {
     const { unit, global } = this.tile.device;
-    const pointer = this.pointer(address, plane, layer, this.position({ row, column: 0 }, streamRow));
+    const pointer = this.pointer(address, plane, layer, this.loadable({ row, column: 0 }, streamRow));
     unit.call("gpu.prefetch", unit.builder.CreateBitCast(pointer, unit.type(global.pointerName("i8"))));
   }
 
@@ -71,13 +102,19 @@ export class Places {
     return int.add(origin[0], rank === 1 ? int.multiply(streamRow, FOLD) : 0, column);
   }
 
-  private wrapRow(streamRow: Value): Value {
-    return this.interior ? streamRow : this.wrap(streamRow, this.tile.rank - 1);
+  /** A place outside the grid may hold anything, so it is loaded from the nearest that there is. */
+  private loadable(cell: Cell, streamRow: Value): readonly Value[] {
+    const { int, cells, tiling } = this.tile;
+    return this.position(cell, streamRow).map((index, axis) => {
+      if (!this.mayStray(axis)) return index;
+      return int.max(int.min(index, axis === 0 ? int.and(cells[0], -tiling.shape.columns) : cells[axis]), 0);
+    });
   }
 
   /** Of a position less than one period outside. */
   private wrap(position: Value, axis: number): Value {
     const { int, periods } = this.tile;
+    if (!this.wraps[axis]) return position;
     const raised = int.choose(int.less(position, 0), int.add(position, periods[axis]), position);
     return int.choose(int.less(raised, periods[axis]), raised, int.subtract(raised, periods[axis]));
   }

@@ -2,6 +2,7 @@
  * How a pass is laid over a GPU. A warp owns a strip of columns and streams along the grid's last axis, with every
  * window in registers. In 3-D the warps of a block lie side by side along y. A line is folded into rows.
  */
+import { planGhosts, type Ghosts } from "../../ir/sweep/ghosts.ts";
 import { readsOf, streamReach, type Plan, type PlannedRead, type Reach, type Signal } from "../../ir/sweep/plan.ts";
 import { BYTES } from "../../numeric/scalar.ts";
 import { WARP } from "../device.ts";
@@ -26,6 +27,7 @@ export interface Shape {
 export interface Tiling {
   readonly shape: Shape;
   readonly plan: Plan;
+  readonly ghosts: Ghosts;
   /** Along x, and in 3-D along y: the cells before those that the tile owns, those it owns, and all. */
   readonly across: readonly { readonly before: number; readonly owned: number; readonly size: number }[];
   readonly stream: Reach;
@@ -77,13 +79,13 @@ export function tile(shape: Shape, plan: Plan): Tiling {
   const lags = [0, ...[...plan.inputs, ...plan.nodes].map(({ lag }) => lag)];
   const ahead = Math.max(shape.loadAhead, shape.cacheAhead) + Math.max(shape.unroll, shape.edgeUnroll) - 1;
   const touched = { low: -Math.max(...lags), high: ahead - Math.min(...lags) };
-  return { shape, plan, across, stream: streamReach(plan), touched, ...layOutExchanges(shape, plan) };
+  return { shape, plan, ghosts: planGhosts(plan), across, stream: streamReach(plan), touched, ...layOutExchanges(shape, plan) };
 }
 
 /** On a smaller grid, positions would wrap more than once, or the two edges' rules would meet. */
 export function fewestCells({ plan, stream, touched, shape }: Tiling): number[] {
   const cells = plan.radius.map((radius) => 2 * radius + 3);
-  cells[0] = Math.max(cells[0], shape.columns, 16);
-  if (cells.length > 1) cells.push(Math.max(cells.pop()!, -stream.low - touched.low, stream.high + touched.high));
+  cells[0] = Math.max(cells[0], 16); // narrower rows are not aligned for wide accesses
+  if (cells.length > 1 && plan.wraps.at(-1)) cells.push(Math.max(cells.pop()!, -stream.low - touched.low, stream.high + touched.high));
   return cells;
 }

@@ -41,7 +41,7 @@ export class StageCell {
     // Shuffles take the whole warp, so all reads come before any branch.
     const reads = new Map([...node.reads.keys()].map((read) => [read, this.read(read, [])]));
     const guarded = someStatement(kernel.body, ({ kind }) => kind === "check" || kind === "load");
-    const conditions = this.conditions(guarded || kernel.reductions.length > 0);
+    const conditions = this.conditions(guarded);
     const results = [...kernel.outputs.map(({ value }) => value), ...kernel.reductions.map(({ term }) => term)];
     const split = (values: readonly Value[]): CellResult => ({
       outputs: values.slice(0, kernel.outputs.length),
@@ -74,16 +74,18 @@ export class StageCell {
     return node.outputs.map(({ type }) => llvm.Constant.getNullValue(this.tile.device.arithmetic.type(type)));
   }
 
-  /** For the cell to run. One in the torus's seam, beyond the site, may compute garbage unless it has `effects`. */
-  private conditions(effects: boolean): readonly Value[] {
+  /** For the cell to run. One beyond the site may compute garbage, unless that would be reduced or is `guarded`. */
+  private conditions(guarded: boolean): readonly Value[] {
     const { tile, position } = this;
     const { int } = tile;
     const { stage, step } = this.node;
     const { interior } = this.places;
     return stage.part.flatMap((range, axis) => {
       if (!range) {
-        const beyondSite = tile.tiling.plan.seams[axis] && !stage.kernel.stagger[axis];
-        return effects && beyondSite && !interior ? [int.less(position[axis], tile.cells[axis])] : [];
+        const { stagger, reductions } = stage.kernel;
+        const mayBeInSeam = !interior && tile.tiling.plan.seams[axis] && !stagger[axis];
+        const matters = guarded ? mayBeInSeam || this.places.mayStray(axis) : mayBeInSeam && reductions.length > 0;
+        return matters ? [int.within(position[axis], 0, int.add(tile.cells[axis], Number(stagger[axis])))] : [];
       }
       const [low, high, stride] = [range.low, range.high, range.step].map((bound) => tile.argument(bound, step));
       const inRange = interior ? [] : [int.atMost(low, position[axis]), int.less(position[axis], high)];
@@ -117,7 +119,7 @@ export class StageCell {
       load: (from, body) => this.gather(from, body),
       fail,
     };
-    const body = new Body(tile.device.library, node.stage.kernel.body, surroundings);
+    const body = new Body(tile.device.library, tile.tiling.ghosts.bodies.get(node)!, surroundings);
     body.emit();
     return results.map((result) => body.value(result));
   }

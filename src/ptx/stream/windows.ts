@@ -42,7 +42,7 @@ export class Windows {
   }
 
   put(signal: Signal, cell: Cell, value: Value): void {
-    this.made.set(this.key(signal, cell), this.tile.device.arithmetic.convert(signal.type, heldType(signal.type), value));
+    this.made.set(this.key(signal, cell), this.toHeld(signal, cell, value));
   }
 
   /** What the signal was at this place `age` turns ago. */
@@ -62,7 +62,7 @@ export class Windows {
       const source = signal.source as InputSource;
       for (let row = 0; row < shape.rows; row++) {
         this.loadAhead(signal, row);
-        if (shape.cacheAhead === 0 || !places.interior) continue;
+        if (shape.cacheAhead === 0) continue;
         const streamRow = tile.int.add(this.turn(), shape.cacheAhead - signal.lag);
         places.prefetch(tile.viewWord(source.plane, VIEW.address), source.plane, source.layer, row, streamRow);
       }
@@ -90,6 +90,12 @@ export class Windows {
     return `${this.names.get(signal)} ${row} ${column}`;
   }
 
+  /** Of a value of this turn. */
+  private toHeld(signal: Signal, cell: Cell, value: Value): Value {
+    const ghosted = this.places.withGhost(signal, cell, this.tile.int.add(this.turn(), -signal.lag), value);
+    return this.tile.device.arithmetic.convert(signal.type, heldType(signal.type), ghosted);
+  }
+
   private held(signal: Signal, age: number, cell: Cell): Value {
     const { device, tiling, int, lane } = this.tile;
     const { columns, rows } = tiling.shape;
@@ -105,7 +111,7 @@ export class Windows {
     }
     if (otherWarp) return since(1, () => this.fromOtherWarp(signal, cell.row)[cell.column]);
     if (signal.source.kind === "node") return since(0, () => this.made.get(this.key(signal, cell))!);
-    return since(0, () => device.arithmetic.convert(signal.type, type, this.arrived(signal, cell)));
+    return since(0, () => this.toHeld(signal, cell, this.arrived(signal, cell)));
   }
 
   private once(key: string, make: () => readonly Value[]): readonly Value[] {
