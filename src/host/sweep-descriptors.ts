@@ -2,7 +2,15 @@
 import { describeSpan } from "../diagnostics/span.ts";
 import type { Expression, Kernel, Plane } from "../ir/ir.ts";
 import type { Plan } from "../ir/sweep/plan.ts";
-import { inputsOf, planesOf, reductionsOf, runStagesOf, stagesCanFail, type Stage, type Sweep } from "../ir/sweep/sweep.ts";
+import {
+  inputsOf,
+  planesOf,
+  reductionsOf,
+  runStagesOf,
+  stagesCanFail,
+  type Stage,
+  type Sweep,
+} from "../ir/sweep/sweep.ts";
 import { seamsOf } from "../ir/sweep/torus.ts";
 import type { ProgramLayout, SweepLayout } from "../llvm/abi.ts";
 import { gpuScheduleName, type Schedule } from "../llvm/sweep-abi.ts";
@@ -30,23 +38,38 @@ function stageFields({ unit, layout, kernels }: Describing, sweep: Sweep, stage:
   const all = planesOf(sweep);
   const head = (planes: readonly Plane[]): Field[] => [
     STAGE_KINDS.indexOf(stage.kind),
-    record(unit, "stage.planes", planes.map((plane) => all.indexOf(plane))),
+    record(
+      unit,
+      "stage.planes",
+      planes.map((plane) => all.indexOf(plane)),
+    ),
   ];
   const part = stage.kind === "launch" ? stage.part : [];
-  const bounds = (["low", "high", "step"] as const).flatMap((which) => AXES.flatMap((axis) => boundFields(sweep, part[axis]?.[which])));
+  const bounds = (["low", "high", "step"] as const).flatMap((which) =>
+    AXES.flatMap((axis) => boundFields(sweep, part[axis]?.[which])),
+  );
   if (stage.kind === "share") return [...head([stage.to, stage.from]), 0, 0, ...bounds];
   if (stage.kind === "swap") return [...head([stage.first, stage.second]), 0, 0, ...bounds];
   if (stage.kind === "clear") return [...head([stage.plane]), 0, 0, ...bounds];
   const own = layout.kernels.get(stage.kernel)!;
-  const scalars = [...own.scalars.keys()].map((scalar) => sweep.parameters.findIndex(({ variable }) => variable === scalar));
-  return [...head(own.planes.map(({ plane }) => plane)), kernels.get(stage.kernel)!, record(unit, "stage.scalars", scalars), ...bounds];
+  const scalars = [...own.scalars.keys()].map((scalar) =>
+    sweep.parameters.findIndex(({ variable }) => variable === scalar),
+  );
+  return [
+    ...head(own.planes.map(({ plane }) => plane)),
+    kernels.get(stage.kernel)!,
+    record(unit, "stage.scalars", scalars),
+    ...bounds,
+  ];
 }
 
 function outcomeFields({ sweep, outputs, outcomes }: Plan): Field[] {
   const planes = planesOf(sweep);
   return outcomes.flatMap((outcome) => {
     if (outcome.kind === "zero") return [0, 0];
-    return outcome.kind === "input" ? [1, planes.indexOf(outcome.plane)] : [2, outputs.indexOf(outcome.output)];
+    return outcome.kind === "input"
+      ? [1, planes.indexOf(outcome.plane)]
+      : [2, outputs.indexOf(outcome.output)];
   });
 }
 
@@ -58,7 +81,11 @@ function scheduleFields(unit: Unit, { plan, cost, fewestCells }: Schedule): Fiel
     unit.int64(bitcastScalar("double", "long", cost)),
     ...AXES.map((axis) => fewestCells[axis] ?? 0),
     plan.outputs.length,
-    record(unit, "pass.outputs", plan.outputs.flatMap(({ plane, lastOnly }) => [planes.indexOf(plane), Number(lastOnly)])),
+    record(
+      unit,
+      "pass.outputs",
+      plan.outputs.flatMap(({ plane, lastOnly }) => [planes.indexOf(plane), Number(lastOnly)]),
+    ),
     record(unit, "pass.outcomes", outcomeFields(plan)),
   ];
 }
@@ -70,7 +97,9 @@ export function describeSweep(describing: Describing, { sweep, index, gpu }: Swe
   const planes = planesOf(sweep);
   const inputs = inputsOf(stages);
   const reductions = reductionsOf(stages);
-  const summing = runStagesOf(stages).filter(({ kernel }) => kernel.reductions.some(({ operator }) => operator === "sum"));
+  const summing = runStagesOf(stages).filter(({ kernel }) =>
+    kernel.reductions.some(({ operator }) => operator === "sum"),
+  );
   const gpuFields = gpu.flatMap((schedule, n) => [
     ...scheduleFields(unit, schedule),
     gpuScheduleName(index, n, schedule),
@@ -89,13 +118,29 @@ export function describeSweep(describing: Describing, { sweep, index, gpu }: Swe
     Number(summing.some(({ thin }) => thin)),
     Number(stagesCanFail(stages)),
     planes.length,
-    record(unit, "sweep.roles", planes.map((plane) => bitsOf([inputs.has(plane), sweep.live.has(plane)]))),
+    record(
+      unit,
+      "sweep.roles",
+      planes.map((plane) => bitsOf([inputs.has(plane), sweep.live.has(plane)])),
+    ),
     parameters.length,
-    record(unit, "sweep.varies", parameters.map(({ varies }) => Number(varies))),
+    record(
+      unit,
+      "sweep.varies",
+      parameters.map(({ varies }) => Number(varies)),
+    ),
     stages.length,
-    record(unit, "sweep.stages", stages.flatMap((stage) => stageFields(describing, sweep, stage))),
+    record(
+      unit,
+      "sweep.stages",
+      stages.flatMap((stage) => stageFields(describing, sweep, stage)),
+    ),
     reductions.length,
-    record(unit, "sweep.reductions", reductions.map(({ operator }) => REDUCTIONS.indexOf(operator))),
+    record(
+      unit,
+      "sweep.reductions",
+      reductions.map(({ operator }) => REDUCTIONS.indexOf(operator)),
+    ),
     gpu.length,
     record(unit, "sweep.gpu", gpuFields),
   ]);

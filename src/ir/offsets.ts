@@ -27,7 +27,10 @@ export class Offsets {
   /** Whether it has one value wherever it can be read. */
   isStable(expression: Expression): boolean {
     let stable = true;
-    forEachSubexpression(expression, (part) => (stable &&= part.kind !== "variable" || this.setCounts.get(part) === 1));
+    forEachSubexpression(
+      expression,
+      (part) => (stable &&= part.kind !== "variable" || this.setCounts.get(part) === 1),
+    );
     return stable;
   }
 
@@ -41,11 +44,13 @@ export class Offsets {
   keyOf(expression: Expression, depth = DEPTH): string {
     const defined = expression.kind === "variable" && depth > 0 && this.definitions.get(expression);
     if (defined) return this.keyOf(defined, depth - 1);
-    if (expression.kind === "constant") return `${expression.type} ${Object.is(expression.value, -0) ? "-0" : expression.value}`;
+    if (expression.kind === "constant")
+      return `${expression.type} ${Object.is(expression.value, -0) ? "-0" : expression.value}`;
     if (expression.kind === "position") return `position ${expression.axis}`;
     const operands = operandsOf(expression);
     if (operands.length === 0) return `#${this.idOf(expression)}`;
-    const detail = "operator" in expression ? expression.operator : "callee" in expression ? expression.callee : "";
+    const detail =
+      "operator" in expression ? expression.operator : "callee" in expression ? expression.callee : "";
     return `${expression.kind} ${detail} ${expression.type}(${operands.map((operand) => this.keyOf(operand, depth)).join()})`;
   }
 
@@ -58,10 +63,16 @@ export class Offsets {
     const isIndex = ({ type }: Expression): boolean => type === "int" || type === "long";
     const defined = expression.kind === "variable" && depth > 0 && this.definitions.get(expression);
     if (defined) return this.sumOf(defined, depth - 1);
-    if (expression.kind === "constant") return new Map([["", Number(BigInt.asIntN(32, BigInt(expression.value)))]]);
-    if (expression.kind === "convert" && isIndex(expression.operand)) return this.sumOf(expression.operand, depth);
+    if (expression.kind === "constant")
+      return new Map([["", Number(BigInt.asIntN(32, BigInt(expression.value)))]]);
+    if (expression.kind === "convert" && isIndex(expression.operand))
+      return this.sumOf(expression.operand, depth);
     if (expression.kind === "binary" && (expression.operator === "+" || expression.operator === "-"))
-      return add(this.sumOf(expression.left, depth), this.sumOf(expression.right, depth), expression.operator === "+" ? 1 : -1);
+      return add(
+        this.sumOf(expression.left, depth),
+        this.sumOf(expression.right, depth),
+        expression.operator === "+" ? 1 : -1,
+      );
     return new Map([[this.keyOf(expression), 1]]);
   }
 }

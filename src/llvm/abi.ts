@@ -101,7 +101,10 @@ function layOutKernel({ kernel, part }: Launch | RunStage, index: number): Kerne
   };
 }
 
-export function layOut<Gpu extends GpuSchedule>(module: Module, schedulers: Schedulers<Gpu>): ProgramLayout<Gpu> {
+export function layOut<Gpu extends GpuSchedule>(
+  module: Module,
+  schedulers: Schedulers<Gpu>,
+): ProgramLayout<Gpu> {
   const sweeps: SweepLayout<Gpu>[] = [];
   const kernels = new Map<Kernel, KernelLayout>();
   const sites = new Map<Site, number>();

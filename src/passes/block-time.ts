@@ -15,9 +15,24 @@ import { planesUsedBy } from "../ir/plane-uses.ts";
 import { planesOf, reductionsOf, type Sweep } from "../ir/sweep/sweep.ts";
 import { countSets, forEachStatement, mapBodies, someStatement, variablesSetBy } from "../ir/walk.ts";
 import { forecastOf } from "./sweeps/forecast.ts";
-import { calleesOf, COMPUTING, proceduresWithOnly, variablesReadBy, type Callees } from "./sweeps/host-effects.ts";
+import {
+  calleesOf,
+  COMPUTING,
+  proceduresWithOnly,
+  variablesReadBy,
+  type Callees,
+} from "./sweeps/host-effects.ts";
 import { livePlanesAfter } from "./sweeps/liveness.ts";
-import { emptyDraft, gridOf, isObstacle, isWorthSweeping, planesWrittenIn, take, type Draft, type LoopFacts } from "./sweeps/step-builder.ts";
+import {
+  emptyDraft,
+  gridOf,
+  isObstacle,
+  isWorthSweeping,
+  planesWrittenIn,
+  take,
+  type Draft,
+  type LoopFacts,
+} from "./sweeps/step-builder.ts";
 
 type Loop = Extract<Statement, { kind: "loop" }>;
 type Step = Extract<Statement, { kind: "step" }>;
@@ -27,7 +42,10 @@ const MOST_STATEMENTS_BETWEEN = 200;
 
 export function blockTime(module: Module): Module {
   const shared = { callees: calleesOf(module), harmless: proceduresWithOnly(module, COMPUTING), remarks: [] };
-  const procedures = module.procedures.map((procedure) => ({ ...procedure, body: new Blocker(procedure, shared).run() }));
+  const procedures = module.procedures.map((procedure) => ({
+    ...procedure,
+    body: new Blocker(procedure, shared).run(),
+  }));
   return { ...module, procedures, remarks: shared.remarks };
 }
 
@@ -59,7 +77,7 @@ class Blocker {
 
   private body(body: readonly Statement[], facts: LoopFacts | undefined): readonly Statement[] {
     const result: Statement[] = [];
-    for (let at = 0; at < body.length; ) {
+    for (let at = 0; at < body.length;) {
       const gathered = facts && this.gather(body, at, facts);
       const statements = gathered?.statements ?? [this.statement(body[at], facts)];
       forEachStatement(gathered?.statements ?? [], (statement) => this.note(statement));
@@ -75,7 +93,9 @@ class Blocker {
 
   private statement(statement: Statement, facts: LoopFacts | undefined): Statement {
     this.note(statement);
-    return statement.kind === "loop" ? this.loop(statement) : mapBodies(statement, (body) => this.body(body, facts));
+    return statement.kind === "loop"
+      ? this.loop(statement)
+      : mapBodies(statement, (body) => this.body(body, facts));
   }
 
   private loop(original: Loop): Statement {
@@ -83,8 +103,16 @@ class Blocker {
       forEachStatement(original.body, (statement) => this.note(statement));
       return original;
     }
-    const setBefore = new Set([...countSets(original.body).keys()].filter((name) => this.alreadySet.has(name)));
-    const facts = { span: original.span, offsets: this.offsets, callees: this.shared.callees, varying: this.varyingIn(original), written: planesWrittenIn(original.body) };
+    const setBefore = new Set(
+      [...countSets(original.body).keys()].filter((name) => this.alreadySet.has(name)),
+    );
+    const facts = {
+      span: original.span,
+      offsets: this.offsets,
+      callees: this.shared.callees,
+      varying: this.varyingIn(original),
+      written: planesWrittenIn(original.body),
+    };
     const loop = { ...original, body: this.body(original.body, facts) };
     const forecasts: Statement[] = [];
     const repeating = (step: Step, neighbours: readonly Statement[]): Statement => {
@@ -93,9 +121,13 @@ class Blocker {
       const interruption = interruptionOf(sweep, neighbours);
       if (interruption) return this.remark(step, interruption);
       if (reductionsOf(sweep.stages).length === 0) return repeated;
-      const trial = { ...loop, body: mapOwnSteps(loop.body, [], (other) => (other === step ? repeated : other)) };
+      const trial = {
+        ...loop,
+        body: mapOwnSteps(loop.body, [], (other) => (other === step ? repeated : other)),
+      };
       const forecast = forecastOf(trial, sweep, { setBefore, harmless: this.shared.harmless });
-      if (!forecast) return this.remark(step, "each step needs a value that the one before it gives the host");
+      if (!forecast)
+        return this.remark(step, "each step needs a value that the one before it gives the host");
       forecasts.push(...forecast);
       return repeated;
     };
@@ -118,7 +150,11 @@ class Blocker {
   }
 
   /** The longest step that starts here, and where the body goes on after it. */
-  private gather(body: readonly Statement[], start: number, facts: LoopFacts): { statements: readonly Statement[]; next: number } | undefined {
+  private gather(
+    body: readonly Statement[],
+    start: number,
+    facts: LoopFacts,
+  ): { statements: readonly Statement[]; next: number } | undefined {
     const grid = gridOf(body[start], facts);
     if (!grid) return undefined;
     let draft = emptyDraft(grid);
@@ -134,7 +170,10 @@ class Blocker {
       draft = outcome;
     }
     if (!best || !isWorthSweeping(best.draft)) return undefined;
-    return { statements: stepOf(best.draft, facts, this.liveAfter.get(body[best.next - 1])!), next: best.next };
+    return {
+      statements: stepOf(best.draft, facts, this.liveAfter.get(body[best.next - 1])!),
+      next: best.next,
+    };
   }
 }
 
@@ -144,7 +183,11 @@ function stepOf(draft: Draft, { span }: LoopFacts, liveAfter: ReadonlySet<Plane>
   const usedLate = (plane: Plane): boolean => draft.late.some(({ planes }) => planes.has(plane));
   const live = new Set(planesOf(draft).filter((plane) => liveAfter.has(plane) || usedLate(plane)));
   const sweep: Sweep = { span, grid, parameters, stages, live, repeats: false };
-  return [...draft.before, { kind: "step", sweep, arguments: parameters.map(({ variable }) => variable), results }, ...draft.after];
+  return [
+    ...draft.before,
+    { kind: "step", sweep, arguments: parameters.map(({ variable }) => variable), results },
+    ...draft.after,
+  ];
 }
 
 /** Rewrites the steps that are in no inner loop. `around` is what runs whenever the body does. */
@@ -166,8 +209,14 @@ function interruptionOf(sweep: Sweep, neighbours: readonly Statement[]): string 
   const planes = planesOf(sweep);
   for (const statement of neighbours) {
     if (statement.kind === "clock") return "the loop reads the clock every step";
-    const inner = statement.kind === "block" || statement.kind === "loop" ? interruptionOf(sweep, statement.body) : undefined;
-    const used = statement.kind === "upload" ? undefined : planesUsedBy(statement).find((plane) => planes.includes(plane));
+    const inner =
+      statement.kind === "block" || statement.kind === "loop"
+        ? interruptionOf(sweep, statement.body)
+        : undefined;
+    const used =
+      statement.kind === "upload"
+        ? undefined
+        : planesUsedBy(statement).find((plane) => planes.includes(plane));
     if (inner ?? used) return inner ?? `the rest of the loop uses \`${used!.name}\` every step`;
   }
   return undefined;

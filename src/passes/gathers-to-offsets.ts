@@ -14,11 +14,20 @@ const NEAR = 4;
 export function gathersToOffsets(module: Module): Module {
   const procedures = module.procedures.map((procedure) => {
     const bodies = [procedure.body];
-    forEachStatement(procedure.body, (statement) => statement.kind === "launch" && void bodies.push(statement.kernel.body));
-    const offsets = new Offsets(bodies, procedure.parameters.filter((parameter) => parameter.kind === "variable"));
+    forEachStatement(
+      procedure.body,
+      (statement) => statement.kind === "launch" && void bodies.push(statement.kernel.body),
+    );
+    const offsets = new Offsets(
+      bodies,
+      procedure.parameters.filter((parameter) => parameter.kind === "variable"),
+    );
     const body = rewriteStatements(procedure.body, (launch) => {
       if (launch.kind !== "launch") return launch;
-      const inner = rewriteStatements(launch.kernel.body, (statement) => asOffset(statement, launch, offsets) ?? statement);
+      const inner = rewriteStatements(
+        launch.kernel.body,
+        (statement) => asOffset(statement, launch, offsets) ?? statement,
+      );
       return { ...launch, kernel: { ...launch.kernel, body: inner } };
     });
     return { ...procedure, body };
@@ -27,15 +36,23 @@ export function gathersToOffsets(module: Module): Module {
 }
 
 function asOffset(load: Statement, { kernel, part }: Launch, offsets: Offsets): Statement | undefined {
-  if (load.kind !== "load" || !isFixedElement(load.from) || load.from.plane.grid !== kernel.grid) return undefined;
+  if (load.kind !== "load" || !isFixedElement(load.from) || load.from.plane.grid !== kernel.grid)
+    return undefined;
   const { plane, indices } = load.from;
   const axes = indices.map((index, axis): { offset: number; rule: EdgeRule } | undefined => {
     const range = part[axis];
-    const here = [position(axis), ...(range && offsets.difference(range.high, range.low) === 1 ? [range.low] : [])];
+    const here = [
+      position(axis),
+      ...(range && offsets.difference(range.high, range.low) === 1 ? [range.low] : []),
+    ];
     const cells = kernel.grid.size[axis];
-    const round = plane.stagger[axis] ? [] : here.flatMap((own) => [binary("+", own, cells), binary("-", own, cells)]);
+    const round = plane.stagger[axis]
+      ? []
+      : here.flatMap((own) => [binary("+", own, cells), binary("-", own, cells)]);
     const near = (origins: readonly Expression[]): number | undefined =>
-      origins.map((origin) => offsets.difference(index, origin)).find((offset) => Math.abs(offset ?? Infinity) <= NEAR);
+      origins
+        .map((origin) => offsets.difference(index, origin))
+        .find((offset) => Math.abs(offset ?? Infinity) <= NEAR);
     const [inside, circular] = [near(here), near(round)];
     if (inside !== undefined) return { offset: inside, rule: "inside" };
     return circular === undefined ? undefined : { offset: circular, rule: "circular" };

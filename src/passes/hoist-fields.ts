@@ -31,7 +31,9 @@ function hoistFrom(loop: Loop): Statement | readonly Statement[] {
   const body = rewriteStatements(loop.body, (statement) => {
     if (statement.kind === "break" && !inner.has(statement.label)) return [...releases, statement];
     if (statement.kind === "release" && planes.has(statement.plane)) return [];
-    return statement.kind === "create" && planes.has(statement.plane) ? { kind: "clear", plane: statement.plane } : statement;
+    return statement.kind === "create" && planes.has(statement.plane)
+      ? { kind: "clear", plane: statement.plane }
+      : statement;
   });
   return [...creates, { ...loop, body }, ...releases];
 }
@@ -39,12 +41,16 @@ function hoistFrom(loop: Loop): Statement | readonly Statement[] {
 /** Only in a loop that is a plain list of stencil work, or several temporaries would hold their memory at once. */
 function hoistable(loop: Loop): readonly Create[] {
   const changed = countSets(loop.body);
-  const direct = loop.body.flatMap((statement) => (statement.kind === "block" ? statement.body : [statement]));
+  const direct = loop.body.flatMap((statement) =>
+    statement.kind === "block" ? statement.body : [statement],
+  );
   const launches = direct.filter((statement) => statement.kind === "launch");
   return direct
     .filter((statement) => statement.kind === "create")
     .filter(({ plane: { grid } }) => {
-      const isFixed = grid.size.every((size) => size.kind === "constant" || (size.kind === "variable" && !changed.has(size)));
+      const isFixed = grid.size.every(
+        (size) => size.kind === "constant" || (size.kind === "variable" && !changed.has(size)),
+      );
       const onGrid = launches.filter(({ kernel }) => kernel.grid === grid);
       return isFixed && onGrid.length > 0 && onGrid.every(({ kernel }) => !obstacleIn(kernel));
     });

@@ -10,7 +10,9 @@ import { moveElements } from "./move-elements.ts";
 import { proveChecks } from "./prove-checks.ts";
 import { removeDownloads } from "./remove-downloads.ts";
 import { removeUploads } from "./remove-uploads.ts";
+import { renameBeforeExits } from "./rename-before-exits.ts";
 import { renameCopies } from "./rename-copies.ts";
+import { shareSums } from "./share-sums.ts";
 import { simplify } from "./simplify.ts";
 import { trimUploads } from "./trim-uploads.ts";
 
@@ -33,6 +35,8 @@ export const PASSES: readonly Pass[] = [
   { name: "rename-copies", level: 1, run: renameCopies },
   { name: "remove-downloads", level: 1, run: removeDownloads },
   { name: "gathers-to-offsets", level: 2, run: gathersToOffsets },
+  { name: "share-sums", level: 2, run: shareSums },
+  { name: "rename-before-exits", level: 2, run: renameBeforeExits },
   { name: "hoist-fields", level: 2, run: hoistFields },
   { name: "move-elements", level: 2, run: moveElements },
   { name: "trim-uploads", level: 1, run: trimUploads },

@@ -9,10 +9,26 @@
  */
 import type { Span } from "../diagnostics/span.ts";
 import { select, set, variable, zero } from "../ir/build.ts";
-import type { Expression, Grid, Launch, Module, Neighbour, Procedure, Statement, Variable } from "../ir/ir.ts";
+import type {
+  Expression,
+  Grid,
+  Launch,
+  Module,
+  Neighbour,
+  Procedure,
+  Statement,
+  Variable,
+} from "../ir/ir.ts";
 import { Offsets } from "../ir/offsets.ts";
 import { effectsOf } from "../ir/sweep/sweep.ts";
-import { countSets, forEachStatement, forEachSubexpression, mapBodies, mapOperands, variablesSetBy } from "../ir/walk.ts";
+import {
+  countSets,
+  forEachStatement,
+  forEachSubexpression,
+  mapBodies,
+  mapOperands,
+  variablesSetBy,
+} from "../ir/walk.ts";
 import { isFixedElement, launchAt, layerOf, type FixedElement } from "./sweeps/element-stages.ts";
 import { variablesReadBy } from "./sweeps/host-effects.ts";
 import { obstacleIn } from "./sweeps/obstacles.ts";
@@ -28,7 +44,10 @@ interface Around {
 }
 
 export function moveElements(module: Module): Module {
-  const procedures = module.procedures.map((procedure) => ({ ...procedure, body: new Mover(procedure).body(procedure.body) }));
+  const procedures = module.procedures.map((procedure) => ({
+    ...procedure,
+    body: new Mover(procedure).body(procedure.body),
+  }));
   return { ...module, procedures };
 }
 
@@ -45,10 +64,14 @@ class Mover {
   private readonly moved = new Set<Statement>();
 
   constructor(procedure: Procedure) {
-    this.offsets = new Offsets([procedure.body], procedure.parameters.filter((parameter) => parameter.kind === "variable"));
+    this.offsets = new Offsets(
+      [procedure.body],
+      procedure.parameters.filter((parameter) => parameter.kind === "variable"),
+    );
     for (const result of procedure.results) this.readCounts.set(result, Infinity);
     forEachStatement(procedure.body, (statement) => {
-      for (const read of variablesReadBy(statement)) this.readCounts.set(read, (this.readCounts.get(read) ?? 0) + 1);
+      for (const read of variablesReadBy(statement))
+        this.readCounts.set(read, (this.readCounts.get(read) ?? 0) + 1);
     });
   }
 
@@ -56,19 +79,38 @@ class Mover {
     const done: Statement[] = [];
     for (const statement of body) {
       if (statement.kind === "loop")
-        done.push({ ...statement, body: this.body(statement.body, { grids: new Set(stencilGrids(statement.body)), span: statement.span }) });
+        done.push({
+          ...statement,
+          body: this.body(statement.body, {
+            grids: new Set(stencilGrids(statement.body)),
+            span: statement.span,
+          }),
+        });
       else if (statement.kind === "if") done.push(...this.conditional(statement, around));
-      else if (!around || !this.moveStore(statement, done, around)) done.push(mapBodies(statement, (nested) => this.body(nested, around)));
+      else if (!around || !this.moveStore(statement, done, around))
+        done.push(mapBodies(statement, (nested) => this.body(nested, around)));
     }
     return done;
   }
 
   private conditional(original: Extract<Statement, { kind: "if" }>, around?: Around): readonly Statement[] {
-    const statement = { ...original, then: this.body(original.then, around), otherwise: this.body(original.otherwise, around) };
+    const statement = {
+      ...original,
+      then: this.body(original.then, around),
+      otherwise: this.body(original.otherwise, around),
+    };
     const split = statement.then.findIndex((inner) => this.moved.has(inner));
     const [scalar, launches] = [statement.then.slice(0, split), statement.then.slice(split)];
-    const isScalar = scalar.every(({ kind }) => kind === "set" || kind === "check" || kind === "load" || kind === "call");
-    if (split < 0 || statement.otherwise.length > 0 || !isScalar || !launches.every((inner) => this.moved.has(inner))) return [statement];
+    const isScalar = scalar.every(
+      ({ kind }) => kind === "set" || kind === "check" || kind === "load" || kind === "call",
+    );
+    if (
+      split < 0 ||
+      statement.otherwise.length > 0 ||
+      !isScalar ||
+      !launches.every((inner) => this.moved.has(inner))
+    )
+      return [statement];
 
     const happens = variable("happens", "bool");
     const needed = new Set(launches.flatMap(variablesReadBy));
@@ -76,7 +118,10 @@ class Mover {
     if (!setInside.every((name) => this.offsets.isStable(name))) return [statement];
     const unlessIdle = (launch: Launch): Launch => ({
       ...launch,
-      part: launch.part.with(0, { ...launch.part[0]!, high: select(happens, launch.part[0]!.high, launch.part[0]!.low) }),
+      part: launch.part.with(0, {
+        ...launch.part[0]!,
+        high: select(happens, launch.part[0]!.high, launch.part[0]!.low),
+      }),
     });
     return [
       set(happens, statement.condition),
@@ -93,7 +138,8 @@ class Mover {
     const slice = this.sliceFor(to, done);
     const inside = new Set(slice.flatMap(variablesSetBy));
     const reads = [...slice, store].flatMap(variablesReadBy);
-    const isPrivate = (name: Variable): boolean => reads.filter((read) => read === name).length === this.readCounts.get(name);
+    const isPrivate = (name: Variable): boolean =>
+      reads.filter((read) => read === name).length === this.readCounts.get(name);
     const indexed = [...to.indices, ...slice.flatMap(addressIndices)];
     if (![...inside].every(isPrivate) || indexed.some((index) => mentions(index, inside))) return false;
 
@@ -106,11 +152,24 @@ class Mover {
     };
     const value = variable(to.plane.name, to.plane.type);
     const body = [
-      ...slice.map((each) => set(variablesSetBy(each)[0], each.kind === "set" ? forKernel(each.value) : this.asNeighbour(each, to)!)),
+      ...slice.map((each) =>
+        set(
+          variablesSetBy(each)[0],
+          each.kind === "set" ? forKernel(each.value) : this.asNeighbour(each, to)!,
+        ),
+      ),
       set(value, forKernel(store.value)),
     ];
-    const launch = launchAt(to, { span, body, outputs: [{ plane: to.plane, layer: layerOf(to), value }], reductions: [] });
-    const added = [...effectsOf(launch).reads.map((plane): Statement => ({ kind: "upload", plane, span })), launch];
+    const launch = launchAt(to, {
+      span,
+      body,
+      outputs: [{ plane: to.plane, layer: layerOf(to), value }],
+      reductions: [],
+    });
+    const added = [
+      ...effectsOf(launch).reads.map((plane): Statement => ({ kind: "upload", plane, span })),
+      launch,
+    ];
     for (const each of slice) done.splice(done.lastIndexOf(each), 1);
     for (const each of added) this.moved.add(each);
     done.push(...hoisted, ...added);
@@ -120,22 +179,38 @@ class Mover {
   /** The loads of nearby elements just before the store, and what is computed from them. */
   private sliceFor(to: FixedElement, done: readonly Statement[]): readonly Statement[] {
     const isTransparent = (statement: Statement): boolean =>
-      ["set", "load", "check"].includes(statement.kind) && variablesSetBy(statement).every((name) => this.offsets.isStable(name));
+      ["set", "load", "check"].includes(statement.kind) &&
+      variablesSetBy(statement).every((name) => this.offsets.isStable(name));
     const recent = done.slice(-LOOK_BACK);
     const loaded = new Set<Variable>();
-    return recent.slice(recent.findLastIndex((statement) => !isTransparent(statement)) + 1).filter((statement) => {
-      const belongs = statement.kind === "set" ? mentions(statement.value, loaded) : this.asNeighbour(statement, to) !== undefined;
-      if (belongs) loaded.add(variablesSetBy(statement)[0]);
-      return belongs;
-    });
+    return recent
+      .slice(recent.findLastIndex((statement) => !isTransparent(statement)) + 1)
+      .filter((statement) => {
+        const belongs =
+          statement.kind === "set"
+            ? mentions(statement.value, loaded)
+            : this.asNeighbour(statement, to) !== undefined;
+        if (belongs) loaded.add(variablesSetBy(statement)[0]);
+        return belongs;
+      });
   }
 
   private asNeighbour(load: Statement, to: FixedElement): Neighbour | undefined {
-    if (load.kind !== "load" || !isFixedElement(load.from) || load.from.plane.grid !== to.plane.grid) return undefined;
+    if (load.kind !== "load" || !isFixedElement(load.from) || load.from.plane.grid !== to.plane.grid)
+      return undefined;
     const { plane, indices } = load.from;
-    const offsets = indices.map((index, axis) => this.offsets.difference(index, to.indices[axis]) ?? Infinity);
+    const offsets = indices.map(
+      (index, axis) => this.offsets.difference(index, to.indices[axis]) ?? Infinity,
+    );
     if (offsets.some((offset) => Math.abs(offset) > NEAR)) return undefined;
-    return { kind: "neighbour", type: plane.type, plane, layer: layerOf(load.from), offsets, rules: offsets.map(() => "inside") };
+    return {
+      kind: "neighbour",
+      type: plane.type,
+      plane,
+      layer: layerOf(load.from),
+      offsets,
+      rules: offsets.map(() => "inside"),
+    };
   }
 }
 

@@ -22,14 +22,20 @@ function defineKernel(device: Device, kernel: GpuKernel): void {
   });
 }
 
-export function emitGpu(module: Module, layout: ProgramLayout<StreamSchedule>, platform: GpuPlatform = NVPTX): string {
+export function emitGpu(
+  module: Module,
+  layout: ProgramLayout<StreamSchedule>,
+  platform: GpuPlatform = NVPTX,
+): string {
   const kernels = [...layout.kernels.values()].map((kernel) => plainKernel(layout, kernel));
   if (
     [...layout.kernels.keys()].some(({ reductions }) => reductions.some(({ operator }) => operator === "sum"))
   )
     kernels.push(SUM_TREE);
   for (const { index, gpu } of layout.sweeps)
-    kernels.push(...gpu.map((schedule, n) => streamKernel(gpuScheduleName(index, n, schedule), schedule.tiling)));
+    kernels.push(
+      ...gpu.map((schedule, n) => streamKernel(gpuScheduleName(index, n, schedule), schedule.tiling)),
+    );
   const declarations = kernels.map((kernel) => ({
     ...kernel,
     words: kernel.words > MAX_WORDS ? 1 : kernel.words,

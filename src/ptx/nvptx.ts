@@ -13,10 +13,22 @@ define internal i32 @gpu.${name}.${axis}() alwaysinline {
   ),
 );
 
+// With a branch around a store, LLVM would sink the stored values' arithmetic into it and split the loop's body.
+const conditionalStores = [1, 2, 4].map((count) => {
+  const indices = Array.from({ length: count }, (_, n) => n);
+  const words = indices.map((n) => `, i32 %word${n}`).join("");
+  const store = `st.global${count > 1 ? `.v${count}` : ""}.b32 [$1], {${indices.map((n) => `$${n + 2}`).join(", ")}};`;
+  return `
+define internal void @gpu.storeIf.${count}(i1 %wanted, i8 addrspace(1)* %address${words}) alwaysinline {
+  call void asm sideeffect "@$0 ${store}", "b,l${",r".repeat(count)}"(i1 %wanted, i8 addrspace(1)* %address${words})
+  ret void
+}`;
+});
+
 const prelude = `
 target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
 target triple = "nvptx64-nvidia-cuda"
-${registerReaders.join("")}
+${[...registerReaders, ...conditionalStores].join("")}
 declare i32 @llvm.nvvm.shfl.sync.idx.i32(i32, i32, i32, i32)
 define internal i32 @gpu.shuffle(i32 %value, i32 %lane) alwaysinline convergent {
   %other = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 -1, i32 %value, i32 %lane, i32 31)

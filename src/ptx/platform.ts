@@ -6,6 +6,7 @@ export interface GpuPlatform {
    * - `i32 @gpu.shuffle(i32 value, i32 lane)`: the value of that lane, modulo 32. The whole warp calls it
    * - `void @gpu.barrier()`: the whole block calls it
    * - `i8 addrspace(3)* @gpu.shared()`: the block's dynamic shared memory, aligned to 16
+   * - `void @gpu.storeIf.N(i1, i8 addrspace(1)*, i32, …)`: one aligned store of N = 1, 2 or 4 words, if the condition holds
    * - `void @gpu.prefetch(i8 addrspace(1)*)`: a hint, for an address that may be read
    */
   readonly prelude: string;

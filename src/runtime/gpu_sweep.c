@@ -6,7 +6,7 @@
 #include <string.h>
 
 // More than this, and the kernel spills in its loop, or its frame at least is no small matter.
-enum { MOST_LOCAL_BYTES = 160, DEFAULT_SHARED_BYTES = 48 << 10 };
+enum { MOST_LOCAL_BYTES = 256, DEFAULT_SHARED_BYTES = 48 << 10 };
 
 bool scout_gpu_load_schedule(ScoutGpu *gpu, const ScoutGpuSchedule *schedule, ScoutGpuLoaded *loaded) {
   const CudaDriver *cuda = &gpu->cuda;

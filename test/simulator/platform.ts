@@ -15,6 +15,25 @@ define internal i32 @gpu.${register}() alwaysinline {
 }`,
 );
 
+const conditionalStores = [1, 2, 4].map((count) => {
+  const indices = Array.from({ length: count }, (_, n) => n);
+  const vector = `<${count} x i32>`;
+  const inserts = indices.map(
+    (n) => `%with${n} = insertelement ${vector} ${n === 0 ? "undef" : `%with${n - 1}`}, i32 %word${n}, i32 ${n}`,
+  );
+  return `
+define internal void @gpu.storeIf.${count}(i1 %wanted, i8 addrspace(1)* %address${indices.map((n) => `, i32 %word${n}`).join("")}) alwaysinline {
+  br i1 %wanted, label %store, label %done
+store:
+  ${inserts.join("\n  ")}
+  %typed = bitcast i8 addrspace(1)* %address to ${vector} addrspace(1)*
+  store ${vector} %with${count - 1}, ${vector} addrspace(1)* %typed, align ${4 * count}
+  br label %done
+done:
+  ret void
+}`;
+});
+
 const prelude = `
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-pc-linux-gnu"
@@ -22,7 +41,7 @@ target triple = "x86_64-pc-linux-gnu"
 %Place = type { [${REGISTERS.length} x i32], i8 addrspace(3)*, i32 (i32, i32)*, void ()* }
 %Kernel = type { i8*, void (i64*)*, i32, i32, i32, i32 }
 @simulated_place = protected global %Place zeroinitializer
-${registerReaders.join("")}
+${[...registerReaders, ...conditionalStores].join("")}
 define internal i8 addrspace(3)* @gpu.shared() alwaysinline {
   %shared = load i8 addrspace(3)*, i8 addrspace(3)** getelementptr (%Place, %Place* @simulated_place, i32 0, i32 1)
   ret i8 addrspace(3)* %shared

@@ -20,17 +20,24 @@ interface Bordered {
 }
 
 function testsOf(condition: Expression): readonly Expression[] {
-  return condition.kind === "binary" && condition.operator === "|" ? [...testsOf(condition.left), ...testsOf(condition.right)] : [condition];
+  return condition.kind === "binary" && condition.operator === "|"
+    ? [...testsOf(condition.left), ...testsOf(condition.right)]
+    : [condition];
 }
 
 /** Matches `outside(…) ? value : read`, with any number of axes. */
 function asBordered(expression: Expression, { wraps, sweep }: Plan): Bordered | undefined {
   if (expression.kind !== "select") return undefined;
   const value = expression.then;
-  if (value.kind !== "constant" && !sweep.parameters.some(({ variable, varies }) => variable === value && !varies)) return undefined;
+  if (
+    value.kind !== "constant" &&
+    !sweep.parameters.some(({ variable, varies }) => variable === value && !varies)
+  )
+    return undefined;
   const tests: Expression[] = [];
   let read: Expression = expression;
-  for (; read.kind === "select" && isSameAtom(read.then, value); read = read.otherwise) tests.push(...testsOf(read.condition));
+  for (; read.kind === "select" && isSameAtom(read.then, value); read = read.otherwise)
+    tests.push(...testsOf(read.condition));
   if (read.kind !== "neighbour") return undefined;
   const { offsets, rules, plane } = read;
   const isOwnTest = (test: Expression): boolean =>
@@ -53,7 +60,8 @@ export function planGhosts(plan: Plan): Ghosts {
     forEachExpression(node.stage.kernel.body, (expression) => {
       const bordered = asBordered(expression, plan);
       const signal = bordered && node.reads.get(bordered.read)!.signal;
-      if (signal && signal.source.kind !== "zero") wanted.set(signal, [...(wanted.get(signal) ?? []), bordered.value]);
+      if (signal && signal.source.kind !== "zero")
+        wanted.set(signal, [...(wanted.get(signal) ?? []), bordered.value]);
     });
   }
   const values = new Map([...wanted].map(([signal, all]) => [signal, commonest(all)]));

@@ -18,7 +18,8 @@ export interface Reach {
 export interface Signal {
   readonly type: ScalarType;
   readonly stagger: Stagger;
-  readonly source: { readonly kind: "zero" } | InputSource | { readonly kind: "node"; readonly node: PlanNode };
+  readonly source:
+    { readonly kind: "zero" } | InputSource | { readonly kind: "node"; readonly node: PlanNode };
   /** Per axis: how far beyond the tile's own cells it must be right. Empty if nothing needs it. */
   need: readonly Reach[];
   lag: number;
@@ -94,7 +95,9 @@ function spanning(values: readonly number[]): Reach {
 }
 
 function widen(need: readonly Reach[], more: readonly Reach[]): readonly Reach[] {
-  return need.length === 0 ? more : need.map(({ low, high }, axis) => spanning([low, high, more[axis].low, more[axis].high]));
+  return need.length === 0
+    ? more
+    : need.map(({ low, high }, axis) => spanning([low, high, more[axis].low, more[axis].high]));
 }
 
 function hasEffects({ stage }: PlanNode): boolean {
@@ -121,7 +124,11 @@ class Unrolling {
     let reductions = 0;
     for (const stage of this.sweep.stages) {
       if (stage.kind === "share") current.set(stage.to, current.get(stage.from)!);
-      else if (stage.kind === "clear") current.set(stage.plane, this.layers(stage.plane, () => ({ kind: "zero" })));
+      else if (stage.kind === "clear")
+        current.set(
+          stage.plane,
+          this.layers(stage.plane, () => ({ kind: "zero" })),
+        );
       else if (stage.kind === "swap") {
         const first = current.get(stage.first)!;
         current.set(stage.first, current.get(stage.second)!).set(stage.second, first);
@@ -133,7 +140,13 @@ class Unrolling {
   }
 
   private layers(plane: Plane, source: (layer: number) => Signal["source"]): Signal[] {
-    return Array.from({ length: plane.layers }, (_, layer) => ({ type: plane.type, stagger: plane.stagger, source: source(layer), need: [], lag: 0 }));
+    return Array.from({ length: plane.layers }, (_, layer) => ({
+      type: plane.type,
+      stagger: plane.stagger,
+      source: source(layer),
+      need: [],
+      lag: 0,
+    }));
   }
 
   private addNode(stage: RunStage, step: number, firstReduction: number): void {
@@ -143,7 +156,9 @@ class Unrolling {
     forEachExpression(kernel.body, (read) => {
       if (read.kind !== "neighbour") return;
       const edgeCases = seams.map((seam, axis) => edgeCasesOf(read, kernel, axis, seam));
-      const reach = edgeCases.map((cases, axis) => spanning([read.offsets[axis], ...cases.map(({ distance }) => distance)]));
+      const reach = edgeCases.map((cases, axis) =>
+        spanning([read.offsets[axis], ...cases.map(({ distance }) => distance)]),
+      );
       reads.set(read, { signal: current.get(read.plane)![read.layer], edgeCases, reach });
     });
     const kept = (isWhole(stage) ? [] : kernel.outputs).map(({ plane, layer }) => ({
@@ -153,7 +168,13 @@ class Unrolling {
     }));
     const node: PlanNode = { stage, step, firstReduction, reads, kept, outputs: [], need: [], lag: 0 };
     for (const { plane, layer } of kernel.outputs) {
-      const signal: Signal = { type: plane.type, stagger: plane.stagger, source: { kind: "node", node }, need: [], lag: 0 };
+      const signal: Signal = {
+        type: plane.type,
+        stagger: plane.stagger,
+        source: { kind: "node", node },
+        need: [],
+        lag: 0,
+      };
       node.outputs.push(signal);
       current.set(plane, current.get(plane)!.with(layer, signal));
     }
@@ -164,7 +185,8 @@ class Unrolling {
 function decideOutcomes(sweep: Sweep, { initial, current }: Unrolling): Pick<Plan, "outputs" | "outcomes"> {
   const carried = inputsOf(sweep.stages);
   const written = new Set(sweep.stages.flatMap((stage) => effectsOf(stage).writes));
-  const holders = (layers: readonly Signal[]): Plane[] => [...current.keys()].filter((plane) => current.get(plane) === layers);
+  const holders = (layers: readonly Signal[]): Plane[] =>
+    [...current.keys()].filter((plane) => current.get(plane) === layers);
   const outputs: PlanOutput[] = [];
   const outcomes = [...current].map(([plane, layers]): Outcome => {
     if (written.has(plane) && !sweep.live.has(plane) && !carried.has(plane)) return { kind: "zero" };
@@ -179,14 +201,21 @@ function decideOutcomes(sweep: Sweep, { initial, current }: Unrolling): Pick<Pla
 }
 
 /** Backwards from what is stored, reduced or checked. Gives the nodes that are needed. */
-function spreadNeeds(nodes: readonly PlanNode[], outputs: readonly PlanOutput[], owned: readonly Reach[]): PlanNode[] {
+function spreadNeeds(
+  nodes: readonly PlanNode[],
+  outputs: readonly PlanOutput[],
+  owned: readonly Reach[],
+): PlanNode[] {
   for (const signal of outputs.flatMap(({ layers }) => layers)) signal.need = owned;
   for (const node of nodes.toReversed()) {
     const needs = node.outputs.map(({ need }) => need).filter((need) => need.length > 0);
     node.need = needs.reduce(widen, hasEffects(node) ? owned : []);
     if (node.need.length === 0) continue;
     for (const { signal, reach } of readsOf(node)) {
-      const moved = node.need.map(({ low, high }, axis) => ({ low: low + reach[axis].low, high: high + reach[axis].high }));
+      const moved = node.need.map(({ low, high }, axis) => ({
+        low: low + reach[axis].low,
+        high: high + reach[axis].high,
+      }));
       signal.need = widen(signal.need, moved);
     }
   }
@@ -215,7 +244,8 @@ function assignLags(nodes: readonly PlanNode[], distance: (read: PlannedRead) =>
 function radiusOf(nodes: readonly PlanNode[], axis: number): number {
   let radius = 0;
   for (const node of nodes) {
-    for (const { reach } of node.reads.values()) radius = Math.max(radius, -reach[axis].low, reach[axis].high);
+    for (const { reach } of node.reads.values())
+      radius = Math.max(radius, -reach[axis].low, reach[axis].high);
     forEachExpression(node.stage.kernel.body, (test) => {
       if (test.kind === "outside" && test.axis === axis) radius = Math.max(radius, Math.abs(test.offset));
     });

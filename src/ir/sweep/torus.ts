@@ -27,7 +27,8 @@ export function wrapsOf({ grid, stages }: Pick<Sweep, "grid" | "stages">): reado
   const wraps = grid.size.map(() => false);
   for (const { kernel } of runStagesOf(stages)) {
     forEachExpression(kernel.body, (read) => {
-      if (read.kind === "neighbour") read.rules.forEach((rule, axis) => (wraps[axis] ||= rule === "circular"));
+      if (read.kind === "neighbour")
+        read.rules.forEach((rule, axis) => (wraps[axis] ||= rule === "circular"));
     });
   }
   return wraps;
@@ -57,7 +58,12 @@ function ruledIndex(index: number, rule: EdgeRule, extent: number): number {
 }
 
 /** The positions at which a read is not simply at its offset. */
-export function edgeCasesOf(read: Neighbour, kernel: Kernel, axis: number, seam: boolean): readonly EdgeCase[] {
+export function edgeCasesOf(
+  read: Neighbour,
+  kernel: Kernel,
+  axis: number,
+  seam: boolean,
+): readonly EdgeCase[] {
   const offset = read.offsets[axis];
   const period = SAMPLE_CELLS + Number(seam);
   const extent = SAMPLE_CELLS + Number(read.plane.stagger[axis]);

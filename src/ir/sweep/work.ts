@@ -16,7 +16,9 @@ function workOf(expression: Expression): number {
       return expression.operator === "sqrt" ? DIVISION * width : Number(!isFloating(expression.type));
     case "binary":
       if (expression.operator === "/" || expression.operator === "%") return DIVISION * width;
-      return (expression.operator === "min" || expression.operator === "max") && isFloating(expression.type) ? 4 * width : width;
+      return (expression.operator === "min" || expression.operator === "max") && isFloating(expression.type)
+        ? 4 * width
+        : width;
     case "fma":
     case "compare":
       return width;

@@ -4,7 +4,9 @@ import { binary, bitcast, convert, int, ownElement, set, variable } from "../../
 import type { Address, Expression, Kernel, Launch, Statement, Variable } from "../../ir/ir.ts";
 import type { ScalarType } from "../../numeric/scalar.ts";
 
-export type FixedElement = Extract<Address, { kind: "element" }> & { readonly layer: { readonly kind: "constant" } };
+export type FixedElement = Extract<Address, { kind: "element" }> & {
+  readonly layer: { readonly kind: "constant" };
+};
 
 export function isFixedElement(address: Address): address is FixedElement {
   return address.kind === "element" && address.layer.kind === "constant";
@@ -24,7 +26,14 @@ export function launchAt(
 }
 
 function toBits(value: Expression): Expression {
-  return convert("long", value.type === "float" ? bitcast("unsigned", value) : value.type === "double" ? bitcast("long", value) : value);
+  return convert(
+    "long",
+    value.type === "float"
+      ? bitcast("unsigned", value)
+      : value.type === "double"
+        ? bitcast("long", value)
+        : value,
+  );
 }
 
 function fromBits(type: ScalarType, bits: Expression): Expression {
@@ -33,7 +42,11 @@ function fromBits(type: ScalarType, bits: Expression): Expression {
 }
 
 /** A host load as a reduction over that one element, and the statement that decodes its result. */
-export function tapOf(target: Variable, from: FixedElement, span: Span): { launch: Launch; decode: Statement } {
+export function tapOf(
+  target: Variable,
+  from: FixedElement,
+  span: Span,
+): { launch: Launch; decode: Statement } {
   const [term, bits] = [variable("bits", "long"), variable("bits", "long")];
   const body = [set(term, toBits(ownElement(from.plane, layerOf(from))))];
   return {

@@ -7,7 +7,16 @@ import { allOf, binary, compare, extent, int, not, set, variable } from "../../i
 import type { Address, Expression, Label, Statement, Variable } from "../../ir/ir.ts";
 import { planesUsedBy } from "../../ir/plane-uses.ts";
 import type { Sweep } from "../../ir/sweep/sweep.ts";
-import { bodiesOf, countSets, forEachStatement, mapBodies, rewriteExpressions, rewriteStatements, someStatement, variablesSetBy } from "../../ir/walk.ts";
+import {
+  bodiesOf,
+  countSets,
+  forEachStatement,
+  mapBodies,
+  rewriteExpressions,
+  rewriteStatements,
+  someStatement,
+  variablesSetBy,
+} from "../../ir/walk.ts";
 import { variablesReadBy } from "./host-effects.ts";
 
 type Loop = Extract<Statement, { kind: "loop" }>;
@@ -26,7 +35,9 @@ export function forecastOf(loop: Loop, sweep: Sweep, facts: ForecastFacts): read
   const slice = withoutDeadSets(knownPart(loop.body, { sweep, unknown, end, labels: new Map() }));
   if (!someStatement(slice, ({ kind }) => kind === "forecast")) return undefined;
 
-  const shadows = new Map([...countSets(slice).keys()].map((real) => [real, variable(`${real.name}Ahead`, real.type)]));
+  const shadows = new Map(
+    [...countSets(slice).keys()].map((real) => [real, variable(`${real.name}Ahead`, real.type)]),
+  );
   const room = variable("room", "int");
   const turn: Statement[] = [
     leaveUnless(compare(">", room, int(0)), end),
@@ -49,10 +60,12 @@ function unknownVariables(loop: Loop, { harmless }: ForecastFacts): ReadonlySet<
   forEachStatement(loop.body, (statement) => {
     if (statement.kind === "store" && statement.to.kind === "entry") changed.add(statement.to.array);
     if (statement.kind === "create") changed.add(statement.plane);
-    if (statement.kind !== "load" && statement.kind !== "upload") for (const plane of planesUsedBy(statement)) changed.add(plane);
+    if (statement.kind !== "load" && statement.kind !== "upload")
+      for (const plane of planesUsedBy(statement)) changed.add(plane);
   });
   const isRepeatable = (statement: Statement): boolean => {
-    if (statement.kind === "load") return !changed.has(statement.from.kind === "entry" ? statement.from.array : statement.from.plane);
+    if (statement.kind === "load")
+      return !changed.has(statement.from.kind === "entry" ? statement.from.array : statement.from.plane);
     if (statement.kind !== "call") return statement.kind === "set";
     return harmless.has(statement.callee) && statement.arguments.every(({ kind }) => kind !== "array");
   };
@@ -60,12 +73,14 @@ function unknownVariables(loop: Loop, { harmless }: ForecastFacts): ReadonlySet<
   const unknown = new Set<Variable>();
   const visit = (body: readonly Statement[], skipped: boolean): void => {
     for (const statement of body) {
-      const lost = skipped || statement.kind === "loop" || variablesReadBy(statement).some((read) => unknown.has(read));
-      if (lost || !isRepeatable(statement)) for (const target of variablesSetBy(statement)) unknown.add(target);
+      const lost =
+        skipped || statement.kind === "loop" || variablesReadBy(statement).some((read) => unknown.has(read));
+      if (lost || !isRepeatable(statement))
+        for (const target of variablesSetBy(statement)) unknown.add(target);
       for (const nested of bodiesOf(statement)) visit(nested, lost);
     }
   };
-  for (let before = -1; before < unknown.size; ) {
+  for (let before = -1; before < unknown.size;) {
     before = unknown.size;
     visit(loop.body, false);
   }
@@ -87,7 +102,13 @@ function knownPart(body: readonly Statement[], slicing: Slicing): readonly State
       case "step":
         return statement.sweep === sweep ? [{ kind: "forecast", sweep, arguments: statement.arguments }] : [];
       case "if":
-        return [{ ...statement, then: knownPart(statement.then, slicing), otherwise: knownPart(statement.otherwise, slicing) }];
+        return [
+          {
+            ...statement,
+            then: knownPart(statement.then, slicing),
+            otherwise: knownPart(statement.otherwise, slicing),
+          },
+        ];
       case "block": {
         const label = { name: statement.label.name };
         labels.set(statement.label, label);
@@ -101,7 +122,9 @@ function knownPart(body: readonly Statement[], slicing: Slicing): readonly State
         const targets = variablesSetBy(statement);
         if (targets.length === 0 || targets.some((target) => unknown.has(target))) return [];
         // What guarded this load may be among the things left out.
-        return statement.kind === "load" ? [leaveUnless(isInRange(statement.from), end), statement] : [statement];
+        return statement.kind === "load"
+          ? [leaveUnless(isInRange(statement.from), end), statement]
+          : [statement];
       }
       default:
         return [];
@@ -110,33 +133,49 @@ function knownPart(body: readonly Statement[], slicing: Slicing): readonly State
 }
 
 function isInRange(address: Address): Expression {
-  const below = (index: Expression, count: Expression): Expression => allOf([compare(">=", index, int(0)), compare("<", index, count)]);
+  const below = (index: Expression, count: Expression): Expression =>
+    allOf([compare(">=", index, int(0)), compare("<", index, count)]);
   if (address.kind === "entry") return below(address.index, int(address.array.length));
   const { plane } = address;
   const indices = address.kind === "element" ? address.indices : [];
-  return allOf([below(address.layer, int(plane.layers)), ...indices.map((index, axis) => below(index, extent(plane, axis)))]);
+  return allOf([
+    below(address.layer, int(plane.layers)),
+    ...indices.map((index, axis) => below(index, extent(plane, axis))),
+  ]);
 }
 
 function withoutDeadSets(slice: readonly Statement[]): readonly Statement[] {
   const read = new Set<Variable>();
   const isNeeded = (statement: Statement): boolean => {
     if (statement.kind === "break" || statement.kind === "forecast") return true;
-    return variablesSetBy(statement).some((target) => read.has(target)) || bodiesOf(statement).some((body) => body.some(isNeeded));
+    return (
+      variablesSetBy(statement).some((target) => read.has(target)) ||
+      bodiesOf(statement).some((body) => body.some(isNeeded))
+    );
   };
-  for (let before = -1; before < read.size; ) {
+  for (let before = -1; before < read.size;) {
     before = read.size;
     forEachStatement(slice, (statement) => {
       if (isNeeded(statement)) for (const name of variablesReadBy(statement)) read.add(name);
     });
   }
-  const prune = (body: readonly Statement[]): readonly Statement[] => body.filter(isNeeded).map((statement) => mapBodies(statement, prune));
+  const prune = (body: readonly Statement[]): readonly Statement[] =>
+    body.filter(isNeeded).map((statement) => mapBodies(statement, prune));
   return prune(slice);
 }
 
-function renamed(slice: readonly Statement[], shadows: ReadonlyMap<Variable, Variable>): readonly Statement[] {
+function renamed(
+  slice: readonly Statement[],
+  shadows: ReadonlyMap<Variable, Variable>,
+): readonly Statement[] {
   const rename = (name: Variable): Variable => shadows.get(name) ?? name;
-  return rewriteStatements(rewriteExpressions(slice, (part) => (part.kind === "variable" ? rename(part) : part)), (statement) => {
-    if (statement.kind === "call") return { ...statement, results: statement.results.map(rename) };
-    return statement.kind === "set" || statement.kind === "load" ? { ...statement, target: rename(statement.target) } : statement;
-  });
+  return rewriteStatements(
+    rewriteExpressions(slice, (part) => (part.kind === "variable" ? rename(part) : part)),
+    (statement) => {
+      if (statement.kind === "call") return { ...statement, results: statement.results.map(rename) };
+      return statement.kind === "set" || statement.kind === "load"
+        ? { ...statement, target: rename(statement.target) }
+        : statement;
+    },
+  );
 }

@@ -1,7 +1,14 @@
 /** What a host statement, with all that it holds, depends on and does. */
 import type { Label, LocalArray, Module, Plane, Statement, Variable } from "../../ir/ir.ts";
 import { planesUsedBy } from "../../ir/plane-uses.ts";
-import { capturesOf, expressionsOf, forEachStatement, forEachSubexpression, someStatement, variablesSetBy } from "../../ir/walk.ts";
+import {
+  capturesOf,
+  expressionsOf,
+  forEachStatement,
+  forEachSubexpression,
+  someStatement,
+  variablesSetBy,
+} from "../../ir/walk.ts";
 
 export type Resource = Variable | LocalArray | Plane;
 
@@ -16,18 +23,34 @@ export interface HostEffects {
 }
 
 const MOVABLE: ReadonlySet<Statement["kind"]> = new Set([
-  ...(["set", "load", "store", "if", "block", "loop", "break", "check", "print", "format", "upload"] as const),
+  ...([
+    "set",
+    "load",
+    "store",
+    "if",
+    "block",
+    "loop",
+    "break",
+    "check",
+    "print",
+    "format",
+    "upload",
+  ] as const),
 ]);
 
 /** The procedures that hold only `allowed` statements and calls of one another, with no recursion. */
-export function proceduresWithOnly(module: Module, allowed: readonly Statement["kind"][]): ReadonlySet<string> {
+export function proceduresWithOnly(
+  module: Module,
+  allowed: readonly Statement["kind"][],
+): ReadonlySet<string> {
   const found = new Set<string>();
   const spoils = (statement: Statement): boolean =>
     planesUsedBy(statement).length > 0 ||
     (statement.kind === "call" ? !found.has(statement.callee) : !allowed.includes(statement.kind));
-  for (let before = -1; before < found.size; ) {
+  for (let before = -1; before < found.size;) {
     before = found.size;
-    for (const { name, body } of module.procedures) if (!found.has(name) && !someStatement(body, spoils)) found.add(name);
+    for (const { name, body } of module.procedures)
+      if (!found.has(name) && !someStatement(body, spoils)) found.add(name);
   }
   return found;
 }
@@ -69,7 +92,8 @@ export function hostEffectsOf(whole: Statement, callees: Callees): HostEffects {
     const { kind } = statement;
     const storage = storageOf(statement);
     for (const resource of [...variablesReadBy(statement), ...storage]) reads.add(resource);
-    for (const resource of [...variablesSetBy(statement), ...(kind === "load" ? [] : storage)]) writes.add(resource);
+    for (const resource of [...variablesSetBy(statement), ...(kind === "load" ? [] : storage)])
+      writes.add(resource);
     for (const plane of planesUsedBy(statement)) planes.add(plane);
     if (kind === "block" || kind === "loop") labels.add(statement.label);
     flags.prints ||= kind === "print";

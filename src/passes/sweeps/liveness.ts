@@ -26,7 +26,10 @@ export function livePlanesAfter(procedure: Procedure): ReadonlyMap<Statement, Li
   const through = (statement: Statement, live: Live, record: boolean): Live => {
     switch (statement.kind) {
       case "if":
-        return union(throughBody(statement.then, live, record), throughBody(statement.otherwise, live, record));
+        return union(
+          throughBody(statement.then, live, record),
+          throughBody(statement.otherwise, live, record),
+        );
       case "block":
         atExit.set(statement.label, live);
         return throughBody(statement.body, live, record);
@@ -56,6 +59,10 @@ export function livePlanesAfter(procedure: Procedure): ReadonlyMap<Statement, Li
     }
   };
 
-  throughBody(procedure.body, new Set(procedure.parameters.filter((parameter) => parameter.kind === "plane")), true);
+  throughBody(
+    procedure.body,
+    new Set(procedure.parameters.filter((parameter) => parameter.kind === "plane")),
+    true,
+  );
   return after;
 }

@@ -31,8 +31,13 @@ export function obstacleIn(kernel: Kernel): Obstacle | undefined {
   let found: Obstacle | undefined;
   forEachStatement(kernel.body, (statement) => {
     const address = statement.kind === "load" ? statement.from : statement.kind === "store" && statement.to;
-    if (statement.kind === "loop") found ??= { reason: "it holds a loop that is not unrolled", advice: "give the loop few turns and constant bounds" };
-    if (statement.kind === "print") found ??= { reason: "it prints", advice: "print in a forall of its own, under an `if`" };
+    if (statement.kind === "loop")
+      found ??= {
+        reason: "it holds a loop that is not unrolled",
+        advice: "give the loop few turns and constant bounds",
+      };
+    if (statement.kind === "print")
+      found ??= { reason: "it prints", advice: "print in a forall of its own, under an `if`" };
     if (!address) return;
     if (address.kind === "own" || (address.kind === "entry" && !address.array.table))
       found ??= { reason: "it writes an array at an index that is not constant" };
@@ -40,7 +45,8 @@ export function obstacleIn(kernel: Kernel): Obstacle | undefined {
   });
   forEachExpression(kernel.body, (read) => {
     const offsets = read.kind === "neighbour" ? read.offsets : read.kind === "outside" ? [read.offset] : [];
-    if (offsets.some((offset) => Math.abs(offset) > MOST_RADIUS)) found ??= { reason: `it reads more than ${MOST_RADIUS} cells away` };
+    if (offsets.some((offset) => Math.abs(offset) > MOST_RADIUS))
+      found ??= { reason: `it reads more than ${MOST_RADIUS} cells away` };
   });
   return found;
 }
@@ -57,15 +63,20 @@ export function obstacleToJoining(sweep: Pick<Sweep, "span" | "grid" | "stages">
       advice: "read it with a compass function or a constant `shift`",
     };
   const summing = kernels.filter(({ reductions }) => reductions.some(({ operator }) => operator === "sum"));
-  if (new Set(summing.map(({ stagger }) => stagger.join())).size > 1) return { reason: "it sums over another site than an earlier forall" };
+  if (new Set(summing.map(({ stagger }) => stagger.join())).size > 1)
+    return { reason: "it sums over another site than an earlier forall" };
 
   const planes = planesOf(sweep);
   const work = kernels.reduce((total, kernel) => total + workPerCell(kernel), 0);
   if (work > MOST_WORK) return { reason: "arithmetic limits it, and not memory" };
   const tooMuch = { reason: "a step would hold more values than a GPU has registers for" };
-  if (stages.length > MOST_STAGES || planes.reduce((layers, plane) => layers + (plane.grid === sweep.grid ? plane.layers : 1), 0) > MOST_PLANES)
+  if (
+    stages.length > MOST_STAGES ||
+    planes.reduce((layers, plane) => layers + (plane.grid === sweep.grid ? plane.layers : 1), 0) > MOST_PLANES
+  )
     return tooMuch;
   const plan = planPass({ ...sweep, parameters: [], live: new Set(planes), repeats: false }, 1);
-  if (plan.halo.some(({ low, high }) => high - low > 2 * MOST_HALO)) return { reason: "a step would reach too far" };
+  if (plan.halo.some(({ low, high }) => high - low > 2 * MOST_HALO))
+    return { reason: "a step would reach too far" };
   return windowWords(plan) > MOST_WINDOW_WORDS[sweep.grid.size.length - 1] ? tooMuch : undefined;
 }

@@ -7,10 +7,25 @@ import { not, set, variable } from "../../ir/build.ts";
 import type { Expression, Grid, Kernel, Launch, Plane, Statement, Variable } from "../../ir/ir.ts";
 import type { Offsets } from "../../ir/offsets.ts";
 import { planesUsedBy } from "../../ir/plane-uses.ts";
-import { effectsOf, planesOf, runStagesOf, stagesCanFail, type Renaming, type RunStage, type Stage, type SweepParameter } from "../../ir/sweep/sweep.ts";
+import {
+  effectsOf,
+  planesOf,
+  runStagesOf,
+  stagesCanFail,
+  type Renaming,
+  type RunStage,
+  type Stage,
+  type SweepParameter,
+} from "../../ir/sweep/sweep.ts";
 import { capturesOf, forEachStatement, forEachSubexpression, rewriteExpressions } from "../../ir/walk.ts";
 import { isFixedElement, tapOf } from "./element-stages.ts";
-import { hostEffectsOf, variablesReadBy, type Callees, type HostEffects, type Resource } from "./host-effects.ts";
+import {
+  hostEffectsOf,
+  variablesReadBy,
+  type Callees,
+  type HostEffects,
+  type Resource,
+} from "./host-effects.ts";
 import { obstacleIn, obstacleToJoining, type Obstacle } from "./obstacles.ts";
 
 export interface LoopFacts {
@@ -55,21 +70,31 @@ function isRenaming(statement: Statement): statement is Renaming {
 export function gridOf(statement: Statement, { written }: LoopFacts): Grid | undefined {
   if (statement.kind === "launch") return statement.kernel.grid;
   if (isRenaming(statement)) return effectsOf(statement).writes[0].grid;
-  const isTap = statement.kind === "load" && isFixedElement(statement.from) && written.has(statement.from.plane);
+  const isTap =
+    statement.kind === "load" && isFixedElement(statement.from) && written.has(statement.from.plane);
   return isTap ? planesUsedBy(statement)[0].grid : undefined;
 }
 
 function isThin({ part }: Launch, offsets: Offsets): boolean {
-  const isNear = (high: Expression, low: Expression): boolean => (offsets.difference(high, low) ?? Infinity) <= THIN;
-  return part.some((range) => range && isNear(range.high.kind === "select" ? range.high.then : range.high, range.low));
+  const isNear = (high: Expression, low: Expression): boolean =>
+    (offsets.difference(high, low) ?? Infinity) <= THIN;
+  return part.some(
+    (range) => range && isNear(range.high.kind === "select" ? range.high.then : range.high, range.low),
+  );
 }
 
 export function take(draft: Draft, statement: Statement, facts: LoopFacts): Draft | Obstacle {
   if (statement.kind === "launch" || isRenaming(statement)) {
     if (gridOf(statement, facts) !== draft.grid) return { reason: "it is on another grid" };
-    return statement.kind === "launch" ? takeLaunch(draft, statement, facts) : withStage(draft, statement, facts);
+    return statement.kind === "launch"
+      ? takeLaunch(draft, statement, facts)
+      : withStage(draft, statement, facts);
   }
-  if (statement.kind === "load" && isFixedElement(statement.from) && gridOf(statement, facts) === draft.grid) {
+  if (
+    statement.kind === "load" &&
+    isFixedElement(statement.from) &&
+    gridOf(statement, facts) === draft.grid
+  ) {
     const { launch, decode } = tapOf(statement.target, statement.from, facts.span);
     const tapped = takeLaunch(draft, launch, facts);
     return isObstacle(tapped) ? tapped : withLate(tapped, decode, facts);
@@ -92,16 +117,25 @@ function withEarly(draft: Draft, statement: Statement): Draft {
 }
 
 function withLate(draft: Draft, statement: Statement, facts: LoopFacts): Draft {
-  return { ...draft, after: [...draft.after, statement], late: [...draft.late, hostEffectsOf(statement, facts.callees)] };
+  return {
+    ...draft,
+    after: [...draft.after, statement],
+    late: [...draft.late, hostEffectsOf(statement, facts.callees)],
+  };
 }
 
 function takeScalarWork(draft: Draft, statement: Statement, facts: LoopFacts): Draft | Obstacle {
   const effects = hostEffectsOf(statement, facts.callees);
-  if (effects.pinned) return { reason: "a statement before it may leave the loop's body, or needs all work done" };
-  const touched = planesOf(draft).find((plane) =>
-    effects.planes.has(plane) && (effects.writes.has(plane) || writtenBy(draft).includes(plane)),
+  if (effects.pinned)
+    return { reason: "a statement before it may leave the loop's body, or needs all work done" };
+  const touched = planesOf(draft).find(
+    (plane) => effects.planes.has(plane) && (effects.writes.has(plane) || writtenBy(draft).includes(plane)),
   );
-  if (touched) return { reason: `host code before it uses \`${touched.name}\``, advice: "move that to the end of the loop's body" };
+  if (touched)
+    return {
+      reason: `host code before it uses \`${touched.name}\``,
+      advice: "move that to the end of the loop's body",
+    };
 
   const waits = draft.late.some(
     (late) =>
@@ -112,7 +146,8 @@ function takeScalarWork(draft: Draft, statement: Statement, facts: LoopFacts): D
       overlap(effects.writes, late.reads),
   );
   if (waits) return withLate(draft, statement, facts);
-  if (!stagesCanFail(draft.stages) || !(effects.prints || effects.mayFail)) return withEarly(draft, statement);
+  if (!stagesCanFail(draft.stages) || !(effects.prints || effects.mayFail))
+    return withEarly(draft, statement);
   if (statement.kind !== "check") return withLate(draft, statement, facts);
   // An earlier stage's failure must win, so those stages run before this check is allowed to fail.
   const then = [...draft.stages.flatMap(plainStatementsOf), statement];
@@ -124,7 +159,12 @@ function plainStatementsOf(stage: Stage): readonly Statement[] {
   const { kernel, part } = stage;
   return [
     ...effectsOf(stage).reads.map((plane): Statement => ({ kind: "upload", plane, span: kernel.span })),
-    { kind: "launch", kernel, part, results: kernel.reductions.map(({ term }) => variable("unused", term.type)) },
+    {
+      kind: "launch",
+      kernel,
+      part,
+      results: kernel.reductions.map(({ term }) => variable("unused", term.type)),
+    },
   ];
 }
 
@@ -142,7 +182,8 @@ function takeLaunch(draft: Draft, launch: Launch, facts: LoopFacts): Draft | Obs
   const obstacle = obstacleIn(launch.kernel);
   if (obstacle) return obstacle;
   const awaited = variablesReadBy(launch).find((read) => draft.late.some(({ writes }) => writes.has(read)));
-  if (awaited) return { reason: "it needs a value that comes from all cells of an earlier forall, or from one element" };
+  if (awaited)
+    return { reason: "it needs a value that comes from all cells of an earlier forall, or from one element" };
 
   const parameters = new Map(draft.parameters);
   const before = [...draft.before];
@@ -161,11 +202,17 @@ function takeLaunch(draft: Draft, launch: Launch, facts: LoopFacts): Draft | Obs
   const stage: RunStage = {
     kind: "launch",
     kernel: withCaptures(launch.kernel, parameterFor),
-    part: launch.part.map((range) => range && { low: bound(range.low), high: bound(range.high), step: bound(range.step) }),
+    part: launch.part.map(
+      (range) => range && { low: bound(range.low), high: bound(range.high), step: bound(range.step) },
+    ),
     thin: isThin(launch, facts.offsets),
   };
   const results = launch.results.map(({ name, type }) => variable(name, type));
-  const joined = withStage({ ...draft, before, parameters, results: [...draft.results, ...results] }, stage, facts);
+  const joined = withStage(
+    { ...draft, before, parameters, results: [...draft.results, ...results] },
+    stage,
+    facts,
+  );
   if (isObstacle(joined)) return joined;
   return results.reduce((next, result, n) => withLate(next, set(launch.results[n], result), facts), joined);
 }
@@ -184,7 +231,8 @@ function withCaptures(kernel: Kernel, replace: (capture: Variable) => Variable):
 export function planesWrittenIn(body: readonly Statement[]): ReadonlySet<Plane> {
   const written = new Set<Plane>();
   forEachStatement(body, (statement) => {
-    if (statement.kind === "launch" || isRenaming(statement)) for (const plane of effectsOf(statement).writes) written.add(plane);
+    if (statement.kind === "launch" || isRenaming(statement))
+      for (const plane of effectsOf(statement).writes) written.add(plane);
   });
   return written;
 }

@@ -38,7 +38,7 @@ export class History {
 
   endTurn(): void {
     // Making one value may start another track, which this loop then reaches too.
-    for (let settled = false; !settled; ) {
+    for (let settled = false; !settled;) {
       const waiting = [...this.tracks.values()].filter(({ values, phis }) => phis.length > 0 && !values[0]);
       for (const track of waiting) track.values[0] ??= track.series.now();
       settled = waiting.length === 0;

@@ -16,7 +16,10 @@ export class Integers {
   }
 
   add(first: Integer, ...others: Integer[]): Value {
-    return others.reduce<Value>((sum, next) => (next === 0 ? sum : this.unit.builder.CreateAdd(sum, this.of(next))), this.of(first));
+    return others.reduce<Value>(
+      (sum, next) => (next === 0 ? sum : this.unit.builder.CreateAdd(sum, this.of(next))),
+      this.of(first),
+    );
   }
 
   subtract(a: Integer, b: Integer): Value {

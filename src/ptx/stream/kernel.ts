@@ -39,7 +39,12 @@ function emitLoop(places: Places, taps: Taps, unroll: number): void {
   const { builder } = unit;
   const first = int.add(tile.begin, tile.tiling.stream.low);
   const limit = int.add(tile.end, tile.tiling.stream.high);
-  const [preheader, header, body, done] = [unit.here, unit.block("stream"), unit.block("turns"), unit.block("endstream")];
+  const [preheader, header, body, done] = [
+    unit.here,
+    unit.block("stream"),
+    unit.block("turns"),
+    unit.block("endstream"),
+  ];
   unit.enter(header);
   const trip = builder.CreatePHI(unit.i32, 2);
   trip.addIncoming(first, preheader);
@@ -50,7 +55,8 @@ function emitLoop(places: Places, taps: Taps, unroll: number): void {
   unit.enter(body);
   for (let n = 1; n <= unroll; n++) {
     windows.beginTurn();
-    for (const node of tile.tiling.plan.nodes) emitNode(places, windows, taps, node, int.add(turn, -node.lag));
+    for (const node of tile.tiling.plan.nodes)
+      emitNode(places, windows, taps, node, int.add(turn, -node.lag));
     emitStores(places, windows, turn);
     windows.endTurn();
     turn = int.add(trip, n);
@@ -86,9 +92,16 @@ function emitStores(places: Places, windows: Windows, turn: Value): void {
     layers.forEach((signal, layer) => {
       const streamRow = tile.int.add(turn, -signal.lag);
       for (let row = 0; row < shape.rows; row++) {
-        const cells = Array.from({ length: shape.columns }, (_, column) => windows.get(signal, 0, { row, column }));
-        const owned = tile.all(...wanted, tile.ownsRow(row), places.isReal({ row, column: 0 }, streamRow), tile.ownsTurn(streamRow));
-        tile.device.unit.when(owned, () => places.store(address, plane, layer, row, streamRow, cells));
+        const cells = Array.from({ length: shape.columns }, (_, column) =>
+          windows.get(signal, 0, { row, column }),
+        );
+        const owned = tile.all(
+          ...wanted,
+          tile.ownsRow(row),
+          places.isReal({ row, column: 0 }, streamRow),
+          tile.ownsTurn(streamRow),
+        );
+        places.storeIf(owned, address, plane, layer, row, streamRow, cells);
       }
     });
   });

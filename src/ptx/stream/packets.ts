@@ -17,20 +17,38 @@ export function cellsPerWord(type: ScalarType): number {
 
 export function unpackCell({ arithmetic }: Device, type: ScalarType, word: Value, column: number): Value {
   if (BYTES[type] > 1) return word;
-  const shifted = arithmetic.binary(">>", "unsigned", word, arithmetic.constant("unsigned", 8 * (column % 4)));
+  const shifted = arithmetic.binary(
+    ">>",
+    "unsigned",
+    word,
+    arithmetic.constant("unsigned", 8 * (column % 4)),
+  );
   return arithmetic.fromStored(type, arithmetic.convert("unsigned", "byte", shifted));
 }
 
-export function packCells({ arithmetic }: Device, type: ScalarType, cells: readonly Value[]): readonly Value[] {
+export function packCells(
+  { arithmetic }: Device,
+  type: ScalarType,
+  cells: readonly Value[],
+): readonly Value[] {
   if (BYTES[type] > 1) return cells;
   const placed = cells.map((cell, n) =>
-    arithmetic.binary("<<", "unsigned", arithmetic.convert(type, "unsigned", cell), arithmetic.constant("unsigned", 8 * (n % 4))),
+    arithmetic.binary(
+      "<<",
+      "unsigned",
+      arithmetic.convert(type, "unsigned", cell),
+      arithmetic.constant("unsigned", 8 * (n % 4)),
+    ),
   );
-  return chunks(placed, 4).map((bytes) => bytes.reduce((word, byte) => arithmetic.binary("|", "unsigned", word, byte)));
+  return chunks(placed, 4).map((bytes) =>
+    bytes.reduce((word, byte) => arithmetic.binary("|", "unsigned", word, byte)),
+  );
 }
 
 function chunks<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) =>
+    items.slice(n * size, (n + 1) * size),
+  );
 }
 
 interface Access {
@@ -44,7 +62,13 @@ interface Access {
   pointer(n: number): Value;
 }
 
-function accessOf({ unit, arithmetic }: Device, memory: Memory, type: ScalarType, first: Value, words: number): Access {
+function accessOf(
+  { unit, arithmetic }: Device,
+  memory: Memory,
+  type: ScalarType,
+  first: Value,
+  words: number,
+): Access {
   const length = Math.min(words, WIDEST_ACCESS / BYTES[type]);
   const scalar = arithmetic.typeName(type);
   const vector = `<${length} x ${scalar}>`;
@@ -58,14 +82,30 @@ function accessOf({ unit, arithmetic }: Device, memory: Memory, type: ScalarType
     align: length * BYTES[type],
     indices: Array.from({ length }, (_, n) => n),
     pointer: (n) =>
-      unit.builder.CreateGEP(unit.type(vector), unit.builder.CreateBitCast(first, unit.type(pointerType)), unit.int32(n)),
+      unit.builder.CreateGEP(
+        unit.type(vector),
+        unit.builder.CreateBitCast(first, unit.type(pointerType)),
+        unit.int32(n),
+      ),
   };
 }
 
 /** `first` is aligned to the whole packet, or to 16 bytes. Global memory that is loaded is never stored to. */
-export function loadWords(device: Device, memory: Memory, type: ScalarType, first: Value, words: number): Value[] {
+export function loadWords(
+  device: Device,
+  memory: Memory,
+  type: ScalarType,
+  first: Value,
+  words: number,
+): Value[] {
   const { unit } = device;
-  const { name, scalar, vector, array, pointerType, align, indices, pointer } = accessOf(device, memory, type, first, words);
+  const { name, scalar, vector, array, pointerType, align, indices, pointer } = accessOf(
+    device,
+    memory,
+    type,
+    first,
+    words,
+  );
   const body = [
     `%all = load ${vector}, ${pointerType} %a, align ${align}${memory === device.global ? ", !invariant.load !{}" : ""}`,
     ...indices.map(
@@ -75,14 +115,25 @@ export function loadWords(device: Device, memory: Memory, type: ScalarType, firs
     `ret ${array} %with${indices.length - 1}`,
   ].join("\n");
   const helper = { name: `load.${name}`, result: array, parameters: [pointerType], body };
-  return Array.from({ length: words / indices.length }, (_, n) => unit.callHelper(helper, pointer(n))).flatMap((loaded) =>
-    indices.map((n) => unit.builder.CreateExtractValue(loaded, [n])),
-  );
+  return Array.from({ length: words / indices.length }, (_, n) =>
+    unit.callHelper(helper, pointer(n)),
+  ).flatMap((loaded) => indices.map((n) => unit.builder.CreateExtractValue(loaded, [n])));
 }
 
-export function storeWords(device: Device, memory: Memory, type: ScalarType, first: Value, words: readonly Value[]): void {
+export function storeShared(
+  device: Device,
+  type: ScalarType,
+  first: Value,
+  words: readonly Value[],
+): void {
   const { unit } = device;
-  const { name, scalar, vector, array, pointerType, align, indices, pointer } = accessOf(device, memory, type, first, words.length);
+  const { name, scalar, vector, array, pointerType, align, indices, pointer } = accessOf(
+    device,
+    device.shared,
+    type,
+    first,
+    words.length,
+  );
   const body = [
     ...indices.map(
       (n) => `%word${n} = extractvalue ${array} %b, ${n}
@@ -94,6 +145,24 @@ export function storeWords(device: Device, memory: Memory, type: ScalarType, fir
   const helper = { name: `store.${name}`, result: "void", parameters: [pointerType, array], body };
   chunks(words, indices.length).forEach((chunk, n) => {
     const empty: Value = llvm.UndefValue.get(unit.type(array));
-    unit.callHelper(helper, pointer(n), chunk.reduce((all, word, at) => unit.builder.CreateInsertValue(all, word, [at]), empty));
+    unit.callHelper(
+      helper,
+      pointer(n),
+      chunk.reduce((all, word, at) => unit.builder.CreateInsertValue(all, word, [at]), empty),
+    );
   });
+}
+
+/** To global memory, with no branch. */
+export function storeCellsIf(device: Device, wanted: Value, type: ScalarType, first: Value, cells: readonly Value[]): void {
+  const { unit, arithmetic, global } = device;
+  const words = packCells(device, type, cells).flatMap((word) => {
+    if (BYTES[type] < 8) return [arithmetic.bitcast("int", word)];
+    const bits = arithmetic.bitcast("long", word);
+    return [bits, unit.builder.CreateLShr(bits, unit.int64(32))].map((half) => arithmetic.convert("long", "int", half));
+  });
+  const bytes = unit.builder.CreateBitCast(first, unit.type(global.pointerName("i8")));
+  chunks(words, WIDEST_ACCESS / 4).forEach((chunk, n) =>
+    unit.call(`gpu.storeIf.${chunk.length}`, wanted, global.advance("byte", bytes, n * WIDEST_ACCESS), ...chunk),
+  );
 }

@@ -4,7 +4,7 @@ import type { Signal } from "../../ir/sweep/plan.ts";
 import { FOLD } from "../../llvm/abi.ts";
 import type { Value } from "../../llvm/unit.ts";
 import { BYTES } from "../../numeric/scalar.ts";
-import { cellsPerWord, loadWords, packCells, storeWords, wordType } from "./packets.ts";
+import { cellsPerWord, loadWords, packCells, storeCellsIf, wordType } from "./packets.ts";
 import type { Cell, Tile } from "./tile.ts";
 
 export class Places {
@@ -34,7 +34,12 @@ export class Places {
   /** Per axis, for the cell in this row of the stream. */
   position({ row, column }: Cell, streamRow: Value): readonly Value[] {
     const { int, rank, periods } = this.tile;
-    if (rank > 1) return [this.across[0][column], ...(rank === 3 ? [this.across[1][row]] : []), this.wrap(streamRow, rank - 1)];
+    if (rank > 1)
+      return [
+        this.across[0][column],
+        ...(rank === 3 ? [this.across[1][row]] : []),
+        this.wrap(streamRow, rank - 1),
+      ];
     const first = this.unwrappedX(0, streamRow);
     return [this.wrap(int.add(this.wraps[0] ? int.modulo(first, periods[0]) : first, column), 0)];
   }
@@ -60,9 +65,15 @@ export class Places {
     });
     const inside = masks.reduceRight((all, mask) => int.and(all, mask));
     const isZero = ghost.kind === "constant" && (ghost.value === 0n || Object.is(ghost.value, 0));
-    if (!isZero || BYTES[signal.type] === 1) return arithmetic.select(int.less(inside, 0), value, tile.argument(ghost, 0));
+    if (!isZero || BYTES[signal.type] === 1)
+      return arithmetic.select(int.less(inside, 0), value, tile.argument(ghost, 0));
     const bits = BYTES[signal.type] === 8 ? "long" : "int";
-    const kept = arithmetic.binary("&", bits, arithmetic.bitcast(bits, value), arithmetic.convert("int", bits, inside));
+    const kept = arithmetic.binary(
+      "&",
+      bits,
+      arithmetic.bitcast(bits, value),
+      arithmetic.convert("int", bits, inside),
+    );
     return arithmetic.bitcast(signal.type, kept);
   }
 
@@ -77,10 +88,16 @@ export class Places {
     const { device, tiling } = this.tile;
     const { global } = device;
     const { columns } = tiling.shape;
-    const pointer = (column: number): Value => this.pointer(address, plane, layer, this.loadable({ row, column }, streamRow));
-    if (!this.wraps[0]) return loadWords(device, global, wordType(plane.type), pointer(0), columns / cellsPerWord(plane.type));
+    const pointer = (column: number): Value =>
+      this.pointer(address, plane, layer, this.loadable({ row, column }, streamRow));
+    if (!this.wraps[0])
+      return loadWords(device, global, wordType(plane.type), pointer(0), columns / cellsPerWord(plane.type));
     const type = plane.type === "bool" ? "byte" : plane.type;
-    return packCells(device, type, Array.from({ length: columns }, (_, column) => global.load(type, pointer(column))));
+    return packCells(
+      device,
+      type,
+      Array.from({ length: columns }, (_, column) => global.load(type, pointer(column))),
+    );
   }
 
   prefetch(address: Value, plane: Plane, layer: number, row: number, streamRow: Value): void {
@@ -90,11 +107,23 @@ export class Places {
   }
 
   /** Of cells that the tile owns, which need no wrapping. */
-  store(address: Value, plane: Plane, layer: number, row: number, streamRow: Value, cells: readonly Value[]): void {
+  storeIf(
+    wanted: Value,
+    address: Value,
+    plane: Plane,
+    layer: number,
+    row: number,
+    streamRow: Value,
+    cells: readonly Value[],
+  ): void {
     const { device, int, rank, origin } = this.tile;
-    const position = [this.unwrappedX(0, streamRow), ...(rank === 3 ? [int.add(origin[1], row)] : []), ...(rank > 1 ? [streamRow] : [])];
+    const position = [
+      this.unwrappedX(0, streamRow),
+      ...(rank === 3 ? [int.add(origin[1], row)] : []),
+      ...(rank > 1 ? [streamRow] : []),
+    ];
     const first = this.pointer(address, plane, layer, position);
-    storeWords(device, device.global, wordType(plane.type), first, packCells(device, plane.type, cells));
+    storeCellsIf(device, wanted, plane.type, first, cells);
   }
 
   private unwrappedX(column: number, streamRow: Value): Value {
@@ -122,7 +151,11 @@ export class Places {
   /** What does not change along the stream is added first, so that it leaves the loop. */
   private pointer(address: Value, plane: Plane, layer: number, position: readonly Value[]): Value {
     const { long, device, rank, pitch, streamStride, layerStride } = this.tile;
-    const fixed = long.add(long.multiply(layerStride, layer), rank === 3 ? long.multiply(position[1], pitch) : 0, rank > 1 ? position[0] : 0);
+    const fixed = long.add(
+      long.multiply(layerStride, layer),
+      rank === 3 ? long.multiply(position[1], pitch) : 0,
+      rank > 1 ? position[0] : 0,
+    );
     const moving = rank > 1 ? long.multiply(position[rank - 1], streamStride) : long.of(position[0]);
     return device.global.advance(plane.type, device.global.pointer(plane.type, address, fixed), moving);
   }

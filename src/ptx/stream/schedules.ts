@@ -24,8 +24,21 @@ export function scheduleOf(sweep: Sweep, shape: Shape, cost: number): StreamSche
 
 export function gpuSchedules(sweep: Sweep): readonly StreamSchedule[] {
   const solid = sweep.grid.size.length === 3;
-  const base = { columns: 4, rows: solid ? 2 : 1, warps: solid ? 8 : 1, unroll: 3, edgeUnroll: 1, loadAhead: 1, cacheAhead: 0, residentBlocks: 1 };
+  const base = {
+    columns: 4,
+    rows: solid ? 2 : 1,
+    warps: solid ? 8 : 1,
+    unroll: 3,
+    edgeUnroll: 1,
+    loadAhead: 1,
+    cacheAhead: 0,
+    residentBlocks: 1,
+  };
   const tuning = process.env.SCOUTC_SHAPES;
-  const shapes: Shape[] = tuning ? JSON.parse(tuning).map((shape: Shape) => ({ ...base, ...shape })) : (sweep.repeats ? [solid ? 2 : 4, 1] : [1]).map((steps) => ({ ...base, steps }));
-  return shapes.map((shape) => scheduleOf(sweep, shape, 1 / shape.steps)).filter(({ owned }) => owned.every((cells) => cells > 0));
+  const shapes: Shape[] = tuning
+    ? JSON.parse(tuning).map((shape: Shape) => ({ ...base, ...shape }))
+    : (sweep.repeats ? [solid ? 2 : 4, 1] : [1]).map((steps) => ({ ...base, steps }));
+  return shapes
+    .map((shape) => scheduleOf(sweep, shape, 1 / shape.steps))
+    .filter(({ owned }) => owned.every((cells) => cells > 0));
 }

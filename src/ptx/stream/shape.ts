@@ -3,7 +3,14 @@
  * window in registers. In 3-D the warps of a block lie side by side along y. A line is folded into rows.
  */
 import { planGhosts, type Ghosts } from "../../ir/sweep/ghosts.ts";
-import { readsOf, streamReach, type Plan, type PlannedRead, type Reach, type Signal } from "../../ir/sweep/plan.ts";
+import {
+  readsOf,
+  streamReach,
+  type Plan,
+  type PlannedRead,
+  type Reach,
+  type Signal,
+} from "../../ir/sweep/plan.ts";
 import { BYTES } from "../../numeric/scalar.ts";
 import { WARP } from "../device.ts";
 
@@ -58,7 +65,10 @@ function layOutExchanges(shape: Shape, plan: Plan): Pick<Tiling, "exchanges" | "
   for (const { signal, reach } of plan.nodes.flatMap(readsOf).filter(exchangeDelay)) {
     const known = reaches.get(signal) ?? { low: 0, high: 0 };
     if (signal.source.kind !== "zero")
-      reaches.set(signal, { low: Math.min(known.low, reach[1].low), high: Math.max(known.high, reach[1].high) });
+      reaches.set(signal, {
+        low: Math.min(known.low, reach[1].low),
+        high: Math.max(known.high, reach[1].high),
+      });
   }
   const exchanges = new Map<Signal, Exchange>();
   let exchangeBytes = 0;
@@ -71,7 +81,9 @@ function layOutExchanges(shape: Shape, plan: Plan): Pick<Tiling, "exchanges" | "
 
 export function tile(shape: Shape, plan: Plan): Tiling {
   const axisOf = (axis: number, size: number, unit: number): Tiling["across"][number] => {
-    const [before, after] = [-plan.halo[axis].low, plan.halo[axis].high].map((cells) => Math.ceil(cells / unit) * unit);
+    const [before, after] = [-plan.halo[axis].low, plan.halo[axis].high].map(
+      (cells) => Math.ceil(cells / unit) * unit,
+    );
     return { before, owned: size - before - after, size };
   };
   const across = [axisOf(0, WARP * shape.columns, shape.columns)];
@@ -79,13 +91,22 @@ export function tile(shape: Shape, plan: Plan): Tiling {
   const lags = [0, ...[...plan.inputs, ...plan.nodes].map(({ lag }) => lag)];
   const ahead = Math.max(shape.loadAhead, shape.cacheAhead) + Math.max(shape.unroll, shape.edgeUnroll) - 1;
   const touched = { low: -Math.max(...lags), high: ahead - Math.min(...lags) };
-  return { shape, plan, ghosts: planGhosts(plan), across, stream: streamReach(plan), touched, ...layOutExchanges(shape, plan) };
+  return {
+    shape,
+    plan,
+    ghosts: planGhosts(plan),
+    across,
+    stream: streamReach(plan),
+    touched,
+    ...layOutExchanges(shape, plan),
+  };
 }
 
 /** On a smaller grid, positions would wrap more than once, or the two edges' rules would meet. */
 export function fewestCells({ plan, stream, touched, shape }: Tiling): number[] {
   const cells = plan.radius.map((radius) => 2 * radius + 3);
   cells[0] = Math.max(cells[0], 16); // narrower rows are not aligned for wide accesses
-  if (cells.length > 1 && plan.wraps.at(-1)) cells.push(Math.max(cells.pop()!, -stream.low - touched.low, stream.high + touched.high));
+  if (cells.length > 1 && plan.wraps.at(-1))
+    cells.push(Math.max(cells.pop()!, -stream.low - touched.low, stream.high + touched.high));
   return cells;
 }

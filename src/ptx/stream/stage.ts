@@ -42,15 +42,24 @@ export class StageCell {
     const reads = new Map([...node.reads.keys()].map((read) => [read, this.read(read, [])]));
     const guarded = someStatement(kernel.body, ({ kind }) => kind === "check" || kind === "load");
     const conditions = this.conditions(guarded);
-    const results = [...kernel.outputs.map(({ value }) => value), ...kernel.reductions.map(({ term }) => term)];
+    const results = [
+      ...kernel.outputs.map(({ value }) => value),
+      ...kernel.reductions.map(({ term }) => term),
+    ];
     const split = (values: readonly Value[]): CellResult => ({
       outputs: values.slice(0, kernel.outputs.length),
       terms: values.slice(kernel.outputs.length),
     });
     if (!guarded && conditions.length === 0) return split(this.run(reads, results));
-    const otherwise = [...this.kept(), ...kernel.reductions.map((reduction) => reductionIdentity(arithmetic, reduction))];
+    const otherwise = [
+      ...this.kept(),
+      ...kernel.reductions.map((reduction) => reductionIdentity(arithmetic, reduction)),
+    ];
     const active = tile.all(...conditions);
-    if (!guarded) return split(this.run(reads, results).map((value, n) => arithmetic.select(active, value, otherwise[n])));
+    if (!guarded)
+      return split(
+        this.run(reads, results).map((value, n) => arithmetic.select(active, value, otherwise[n])),
+      );
 
     const slots = otherwise.map((value) => unit.slot(value));
     const failed = unit.slot(unit.builder.getFalse());
@@ -59,7 +68,9 @@ export class StageCell {
       unit.builder.CreateStore(unit.builder.getTrue(), failed);
       unit.jump(done);
     };
-    unit.when(active, () => this.run(reads, results, fail).forEach((value, n) => unit.builder.CreateStore(value, slots[n])));
+    unit.when(active, () =>
+      this.run(reads, results, fail).forEach((value, n) => unit.builder.CreateStore(value, slots[n])),
+    );
     unit.continueAt(done);
     return { ...split(slots.map((slot) => unit.read(slot))), failed: unit.read(failed) };
   }
@@ -70,7 +81,8 @@ export class StageCell {
 
   private kept(): readonly Value[] {
     const { node } = this;
-    if (node.kept.length > 0) return node.kept.map(({ signal }) => this.windows.get(signal, node.lag - signal.lag, this.cell));
+    if (node.kept.length > 0)
+      return node.kept.map(({ signal }) => this.windows.get(signal, node.lag - signal.lag, this.cell));
     return node.outputs.map(({ type }) => llvm.Constant.getNullValue(this.tile.device.arithmetic.type(type)));
   }
 
@@ -84,10 +96,16 @@ export class StageCell {
       if (!range) {
         const { stagger, reductions } = stage.kernel;
         const mayBeInSeam = !interior && tile.tiling.plan.seams[axis] && !stagger[axis];
-        const matters = guarded ? mayBeInSeam || this.places.mayStray(axis) : mayBeInSeam && reductions.length > 0;
-        return matters ? [int.within(position[axis], 0, int.add(tile.cells[axis], Number(stagger[axis])))] : [];
+        const matters = guarded
+          ? mayBeInSeam || this.places.mayStray(axis)
+          : mayBeInSeam && reductions.length > 0;
+        return matters
+          ? [int.within(position[axis], 0, int.add(tile.cells[axis], Number(stagger[axis])))]
+          : [];
       }
-      const [low, high, stride] = [range.low, range.high, range.step].map((bound) => tile.argument(bound, step));
+      const [low, high, stride] = [range.low, range.high, range.step].map((bound) =>
+        tile.argument(bound, step),
+      );
       const inRange = interior ? [] : [int.atMost(low, position[axis]), int.less(position[axis], high)];
       if (!isStrided(range)) return inRange;
       const phase = tile.device.arithmetic.binary("%", "unsigned", int.subtract(position[axis], low), stride);
@@ -102,20 +120,31 @@ export class StageCell {
     const axis = distances.length;
     if (axis === tile.rank) {
       const age = node.lag - signal.lag - (tile.rank > 1 ? distances[axis - 1] : 0);
-      return this.windows.get(signal, age, { column: cell.column + distances[0], row: cell.row + (tile.rank === 3 ? distances[1] : 0) });
+      return this.windows.get(signal, age, {
+        column: cell.column + distances[0],
+        row: cell.row + (tile.rank === 3 ? distances[1] : 0),
+      });
     }
     const usual = this.read(read, [...distances, read.offsets[axis]]);
     return (this.places.interior ? [] : edgeCases[axis]).reduce((otherwise, { edge, index, distance }) => {
-      const here = tile.int.equal(this.position[axis], edge === "low" ? index : tile.int.add(tile.cells[axis], index));
+      const here = tile.int.equal(
+        this.position[axis],
+        edge === "low" ? index : tile.int.add(tile.cells[axis], index),
+      );
       return tile.device.arithmetic.select(here, this.read(read, [...distances, distance]), otherwise);
     }, usual);
   }
 
-  private run(reads: ReadonlyMap<Neighbour, Value>, results: readonly Expression[], fail?: () => void): Value[] {
+  private run(
+    reads: ReadonlyMap<Neighbour, Value>,
+    results: readonly Expression[],
+    fail?: () => void,
+  ): Value[] {
     const { tile, node, position } = this;
     const surroundings: Surroundings = {
       capture: (variable) => tile.argument(variable, node.step),
-      cell: (expression) => (expression.kind === "neighbour" ? reads.get(expression)! : this.locate(expression, position)),
+      cell: (expression) =>
+        expression.kind === "neighbour" ? reads.get(expression)! : this.locate(expression, position),
       load: (from, body) => this.gather(from, body),
       fail,
     };
@@ -143,6 +172,9 @@ export class StageCell {
       ...others.map((index, n) => long.multiply(index, tile.viewWord(from.plane, VIEW.pitch + n))),
       x,
     );
-    return global.load(from.plane.type, global.pointer(from.plane.type, tile.viewWord(from.plane, VIEW.address), offset));
+    return global.load(
+      from.plane.type,
+      global.pointer(from.plane.type, tile.viewWord(from.plane, VIEW.address), offset),
+    );
   }
 }

@@ -30,7 +30,9 @@ export class Taps {
       ...(stagesCanFail(plan.sweep.stages) ? [FAILURE] : []),
     ];
     this.totals = this.reductions.map((reduction) =>
-      Array.from({ length: reduction.operator === "sum" ? shape.rows : 1 }, () => unit.slot(reductionIdentity(arithmetic, reduction))),
+      Array.from({ length: reduction.operator === "sum" ? shape.rows : 1 }, () =>
+        unit.slot(reductionIdentity(arithmetic, reduction)),
+      ),
     );
   }
 
@@ -40,15 +42,24 @@ export class Taps {
     const take = (index: number, terms: readonly Value[]): void => {
       const reduction = this.reductions[index];
       const identity = reductionIdentity(arithmetic, reduction);
-      const real = terms.map((term, column) => arithmetic.select(places.isReal({ row, column }, streamRow), term, identity));
+      const real = terms.map((term, column) =>
+        arithmetic.select(places.isReal({ row, column }, streamRow), term, identity),
+      );
       const term = pairwise(real, (a, b) => combineTerms(arithmetic, reduction, a, b));
       if (reduction.operator === "sum") this.addToLeaf(index, row, streamRow, term);
       else this.addToTotal(index, row, streamRow, term);
     };
     cells[0].terms.forEach((_, n) =>
-      take(node.step * this.perStep + node.firstReduction + n, cells.map(({ terms }) => terms[n])),
+      take(
+        node.step * this.perStep + node.firstReduction + n,
+        cells.map(({ terms }) => terms[n]),
+      ),
     );
-    if (cells[0].failed && this.reductions.includes(FAILURE)) take(this.reductions.length - 1, cells.map(({ failed }) => failed!));
+    if (cells[0].failed && this.reductions.includes(FAILURE))
+      take(
+        this.reductions.length - 1,
+        cells.map(({ failed }) => failed!),
+      );
   }
 
   finish(): void {
@@ -57,7 +68,10 @@ export class Taps {
     this.reductions.forEach((reduction, index) => {
       if (reduction.operator === "sum") return;
       const total = unit.read(this.totals[index][0]);
-      const owned = tile.rank === 3 ? total : arithmetic.select(tile.ownsRow(0), total, reductionIdentity(arithmetic, reduction));
+      const owned =
+        tile.rank === 3
+          ? total
+          : arithmetic.select(tile.ownsRow(0), total, reductionIdentity(arithmetic, reduction));
       tile.device.contribute(reduction, owned, global.pointer("long", tile.word(PASS.results), index));
     });
   }
@@ -69,7 +83,10 @@ export class Taps {
     const [slot] = this.totals[index];
     const total = unit.read(slot);
     const owned = tile.all(tile.ownsTurn(streamRow), ...(tile.rank === 3 ? [tile.ownsRow(row)] : []));
-    unit.builder.CreateStore(arithmetic.select(owned, combineTerms(arithmetic, this.reductions[index], total, term), total), slot);
+    unit.builder.CreateStore(
+      arithmetic.select(owned, combineTerms(arithmetic, this.reductions[index], total, term), total),
+      slot,
+    );
   }
 
   /** A band starts on a leaf's first row, and a lane is one leaf wide. See sum_order.h. */
@@ -85,12 +102,26 @@ export class Taps {
 
     const quad = int.divide(tile.origin[0], 4);
     const y = tile.rank === 3 ? int.add(tile.origin[1], row) : int.of(0);
-    const ends = builder.CreateOr(int.equal(int.add(phase, 1), word(PASS.leafRows)), int.equal(int.add(streamRow, 1), word(PASS.leafSteps)));
-    const exists = [int.less(quad, word(PASS.leafQuads)), int.less(y, word(PASS.leafAcross)), int.less(streamRow, word(PASS.leafSteps))];
+    const ends = builder.CreateOr(
+      int.equal(int.add(phase, 1), word(PASS.leafRows)),
+      int.equal(int.add(streamRow, 1), word(PASS.leafSteps)),
+    );
+    const exists = [
+      int.less(quad, word(PASS.leafQuads)),
+      int.less(y, word(PASS.leafAcross)),
+      int.less(streamRow, word(PASS.leafSteps)),
+    ];
     unit.when(tile.all(tile.ownsRow(row), ...exists, tile.ownsTurn(streamRow), ends), () => {
-      const line = long.add(long.multiply(int.divide(streamRow, word(PASS.leafRows)), word(PASS.leafAcross)), y);
+      const line = long.add(
+        long.multiply(int.divide(streamRow, word(PASS.leafRows)), word(PASS.leafAcross)),
+        y,
+      );
       const sumsBefore = this.reductions.slice(0, index).filter(({ operator }) => operator === "sum").length;
-      const leaf = long.add(long.multiply(word(PASS.leafCount), sumsBefore), long.multiply(line, word(PASS.leafQuads)), quad);
+      const leaf = long.add(
+        long.multiply(word(PASS.leafCount), sumsBefore),
+        long.multiply(line, word(PASS.leafQuads)),
+        quad,
+      );
       device.storeLeaf(word(PASS.leaves), leaf, sum);
     });
   }

@@ -57,14 +57,17 @@ export class Tile {
     this.warp = this.rank === 3 ? device.index("thread", 1) : int.of(0);
     this.cells = plan.seams.map((_, axis) => int.of(word(PASS.cells + axis)));
     this.periods = plan.seams.map((seam, axis) => int.add(this.cells[axis], Number(seam)));
-    this.corner = across.map(({ before, owned }, axis) => int.add(int.multiply(device.index("block", axis), owned), -before));
+    this.corner = across.map(({ before, owned }, axis) =>
+      int.add(int.multiply(device.index("block", axis), owned), -before),
+    );
     this.inTile = [int.multiply(this.lane, shape.columns), int.multiply(this.warp, shape.rows)];
     this.origin = this.corner.map((corner, axis) => int.add(corner, this.inTile[axis]));
 
     // The last band, which is at an edge and so is slow, starts first.
     const turn = device.index("block", 2);
     const band = int.add(int.choose(int.equal(turn, 0), device.index("gridSize", 2), turn), -1);
-    const rows = this.rank === 1 ? int.divide(int.add(this.periods[0], FOLD - 1), FOLD) : this.periods.at(-1)!;
+    const rows =
+      this.rank === 1 ? int.divide(int.add(this.periods[0], FOLD - 1), FOLD) : this.periods.at(-1)!;
     this.begin = int.multiply(band, word(PASS.bandRows));
     this.end = int.min(int.add(this.begin, word(PASS.bandRows)), rows);
 
@@ -97,7 +100,10 @@ export class Tile {
     const owned = this.tiling.across.flatMap(({ before, owned }, axis) => {
       const offset = axis === 0 ? 0 : row;
       const limit = this.rank === 1 ? FOLD : this.periods[axis];
-      return [int.within(int.add(this.inTile[axis], offset), before, owned), int.less(int.add(this.origin[axis], offset), limit)];
+      return [
+        int.within(int.add(this.inTile[axis], offset), before, owned),
+        int.less(int.add(this.origin[axis], offset), limit),
+      ];
     });
     return this.all(...owned);
   }
@@ -117,7 +123,9 @@ export class Tile {
       int.less(int.add(high, plan.radius[axis]), this.cells[axis]),
     ]);
     const asExpected = plan.nodes.map((node) => {
-      const axes = node.stage.part.flatMap((range, axis) => (range ? [this.relate(node, range, extents[axis])] : []));
+      const axes = node.stage.part.flatMap((range, axis) =>
+        range ? [this.relate(node, range, extents[axis])] : [],
+      );
       return node.stage.thin ? builder.CreateNot(this.all(...axes)) : this.all(...axes);
     });
     return this.all(...inGrid, ...asExpected);
@@ -126,15 +134,26 @@ export class Tile {
   /** Whether a thin part meets the extent, or another covers it. */
   private relate({ stage, step }: PlanNode, range: AxisRange, extent: Extent): Value {
     const [first, last] = stage.thin ? [extent.high, extent.low] : [extent.low, extent.high];
-    return this.all(this.int.atMost(this.argument(range.low, step), first), this.int.less(last, this.argument(range.high, step)));
+    return this.all(
+      this.int.atMost(this.argument(range.low, step), first),
+      this.int.less(last, this.argument(range.high, step)),
+    );
   }
 
   private extents(): readonly Extent[] {
     const { int } = this;
     const { across, stream, touched } = this.tiling;
     const sides = this.corner.map((low, axis) => ({ low, high: int.add(low, across[axis].size - 1) }));
-    const rows = { low: int.add(this.begin, stream.low + touched.low), high: int.add(this.end, stream.high + touched.high - 1) };
+    const rows = {
+      low: int.add(this.begin, stream.low + touched.low),
+      high: int.add(this.end, stream.high + touched.high - 1),
+    };
     if (this.rank > 1) return [...sides, rows];
-    return [{ low: int.add(int.multiply(rows.low, FOLD), sides[0].low), high: int.add(int.multiply(rows.high, FOLD), sides[0].high) }];
+    return [
+      {
+        low: int.add(int.multiply(rows.low, FOLD), sides[0].low),
+        high: int.add(int.multiply(rows.high, FOLD), sides[0].high),
+      },
+    ];
   }
 }

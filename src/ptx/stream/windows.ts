@@ -5,7 +5,7 @@ import type { Value } from "../../llvm/unit.ts";
 import { BYTES, type ScalarType } from "../../numeric/scalar.ts";
 import { WARP } from "../device.ts";
 import type { History } from "./history.ts";
-import { cellsPerWord, loadWords, storeWords, unpackCell, wordType } from "./packets.ts";
+import { cellsPerWord, loadWords, storeShared, unpackCell, wordType } from "./packets.ts";
 import type { Places } from "./places.ts";
 import { exchangeRowBytes } from "./shape.ts";
 import type { Cell, Tile } from "./tile.ts";
@@ -48,7 +48,8 @@ export class Windows {
   /** What the signal was at this place `age` turns ago. */
   get(signal: Signal, age: number, cell: Cell): Value {
     const { arithmetic, unit } = this.tile.device;
-    if (signal.source.kind === "zero") return arithmetic.constant(signal.type, signal.type === "long" ? 0n : 0);
+    if (signal.source.kind === "zero")
+      return arithmetic.constant(signal.type, signal.type === "long" ? 0n : 0);
     const held = this.held(signal, age, cell);
     if (signal.type === "byte") unit.assume(this.tile.int.within(held, 0, 256));
     return arithmetic.convert(heldType(signal.type), signal.type, held);
@@ -64,7 +65,13 @@ export class Windows {
         this.loadAhead(signal, row);
         if (shape.cacheAhead === 0) continue;
         const streamRow = tile.int.add(this.turn(), shape.cacheAhead - signal.lag);
-        places.prefetch(tile.viewWord(source.plane, VIEW.address), source.plane, source.layer, row, streamRow);
+        places.prefetch(
+          tile.viewWord(source.plane, VIEW.address),
+          source.plane,
+          source.layer,
+          row,
+          streamRow,
+        );
       }
     }
   }
@@ -75,8 +82,14 @@ export class Windows {
     for (const [signal, { low, high }] of tiling.exchanges) {
       for (let beyond = low; beyond < high; beyond++) {
         const row = beyond < 0 ? rows + beyond : beyond;
-        const cells = Array.from({ length: tiling.shape.columns }, (_, column) => this.held(signal, 0, { row, column }));
-        storeWords(device, device.shared, heldType(signal.type), this.exchangeRow(signal, beyond, warp, 0), cells);
+        const cells = Array.from({ length: tiling.shape.columns }, (_, column) =>
+          this.held(signal, 0, { row, column }),
+        );
+        storeShared(device,
+          heldType(signal.type),
+          this.exchangeRow(signal, beyond, warp, 0),
+          cells,
+        );
       }
     }
     this.history.endTurn();
@@ -107,7 +120,9 @@ export class Windows {
     if (lanesAway !== 0) {
       const born = Math.max(this.shuffleAges.get(signal)!, Number(otherWarp));
       const there = { row: cell.row, column: cell.column - lanesAway * columns };
-      return since(born, () => device.shuffle(type, this.held(signal, born, there), int.add(lane, lanesAway)));
+      return since(born, () =>
+        device.shuffle(type, this.held(signal, born, there), int.add(lane, lanesAway)),
+      );
     }
     if (otherWarp) return since(1, () => this.fromOtherWarp(signal, cell.row)[cell.column]);
     if (signal.source.kind === "node") return since(0, () => this.made.get(this.key(signal, cell))!);
@@ -127,7 +142,9 @@ export class Windows {
   }
 
   private loadAhead(signal: Signal, row: number): readonly Value[] {
-    return this.once(`load ${this.key(signal, { row, column: 0 })}`, () => this.loadRow(signal, row, this.turn()));
+    return this.once(`load ${this.key(signal, { row, column: 0 })}`, () =>
+      this.loadRow(signal, row, this.turn()),
+    );
   }
 
   /** A loaded word is not looked at until its turn, or the warp would wait for it. */
@@ -135,10 +152,15 @@ export class Windows {
     const { device, tiling, int } = this.tile;
     const index = Math.floor(column / cellsPerWord(signal.type));
     const key = `word ${this.key(signal, { row, column: index })}`;
-    const word = this.history.get(key, tiling.shape.loadAhead, device.arithmetic.type(wordType(signal.type)), {
-      now: () => this.loadAhead(signal, row)[index],
-      before: (age) => this.loadRow(signal, row, int.add(this.firstTurn, -age))[index],
-    });
+    const word = this.history.get(
+      key,
+      tiling.shape.loadAhead,
+      device.arithmetic.type(wordType(signal.type)),
+      {
+        now: () => this.loadAhead(signal, row)[index],
+        before: (age) => this.loadRow(signal, row, int.add(this.firstTurn, -age))[index],
+      },
+    );
     return unpackCell(device, signal.type, word, column);
   }
 
@@ -160,8 +182,18 @@ export class Windows {
     const { device, tiling, int, lane } = this.tile;
     const { start, low } = tiling.exchanges.get(signal)!;
     const rowBytes = exchangeRowBytes(tiling.shape, signal);
-    const thread = int.multiply(int.add(int.multiply(warp, WARP), lane), rowBytes / tiling.shape.warps / WARP);
-    const half = int.multiply(int.and(int.add(int.subtract(this.turn(), this.firstTurn), age), 1), tiling.exchangeBytes);
-    return device.shared.advance("byte", device.unit.call("gpu.shared"), int.add(thread, half, start + (beyond - low) * rowBytes));
+    const thread = int.multiply(
+      int.add(int.multiply(warp, WARP), lane),
+      rowBytes / tiling.shape.warps / WARP,
+    );
+    const half = int.multiply(
+      int.and(int.add(int.subtract(this.turn(), this.firstTurn), age), 1),
+      tiling.exchangeBytes,
+    );
+    return device.shared.advance(
+      "byte",
+      device.unit.call("gpu.shared"),
+      int.add(thread, half, start + (beyond - low) * rowBytes),
+    );
   }
 }
