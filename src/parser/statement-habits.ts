@@ -4,7 +4,7 @@ import { SITE_OF_ELEMENTS } from "./ast.ts";
 import { type Habit, innermostRule } from "./failure.ts";
 import { startsDefinition, startsFunction } from "./lookahead.ts";
 import { quote } from "./problems.ts";
-import { Elements, is, Name, reads } from "./tokens.ts";
+import { Elements, is, Name, reads, ReservedType } from "./tokens.ts";
 
 const FORALL = "`forall cells in G`, or `forall cells (i, j) in G` to name the indices";
 const COUNTED_LOOP = "`for (int i = 0; i < n; i++)`";
@@ -56,6 +56,8 @@ const forallHeader: Habit = (failure) => {
   if (innermostRule(failure) !== "Domain") return undefined;
   if (expected === "`in`")
     return { message: `expected \`in\`, but found ${quote(at(0).image)}`, help: `write ${FORALL}` };
+  if (is(at(0), ReservedType) && is(at(1), Name))
+    return { message: "a cell's indices are named without a type", help: "write `forall cells (i, j) in G`" };
   if (expected !== "`cells`") return undefined;
   const written = at(0).image;
   const plural = [...SITE_OF_ELEMENTS].find(([, site]) => site === written)?.[0];

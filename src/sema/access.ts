@@ -6,11 +6,11 @@ import { asInteger, whatItIs } from "./conversions.ts";
 import { checkExpression, checkExpressions } from "./expressions.ts";
 import { fail, warn } from "./faults.ts";
 import { elementAt, namesOwnElement, ownElement, refuseNegative } from "./fields.ts";
-import { checkName } from "./names.ts";
+import { checkName, fromOutside } from "./names.ts";
 import { constantNumber, entry, member } from "./nodes.ts";
 import type { Expression } from "./program.ts";
 import { fieldNamed } from "./scopes.ts";
-import { aType, AXES, holdsFloating } from "./types.ts";
+import { aType, AXES } from "./types.ts";
 import { counted, didYouMean, exampleIndices, excerpt, listed, quote } from "./wording.ts";
 
 type Subscript = Extract<ast.Expression, { kind: "subscript" }>;
@@ -58,7 +58,7 @@ function selectMember(of: Operand, name: ast.Name, span: Span): Operand {
 }
 
 function partOf(whole: Operand, value: Expression): Operand {
-  const doubleSource = whole.doubleSource && holdsFloating(value.type) ? value.span : undefined;
+  const doubleSource = whole.doubleSource && fromOutside(value).doubleSource;
   return { value, untyped: whole.untyped, doubleSource };
 }
 

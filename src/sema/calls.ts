@@ -29,6 +29,7 @@ const HABITS: ReadonlyMap<string, string> = new Map(
     "write `condition ? a : b`": ["where", "select", "merge"],
     "write `format(…)`, which gives a string": ["sprintf", "snprintf", "str"],
     "write `a = scan(e);`": ["cumsum"],
+    "the neighbours along x are `west(u)` and `east(u)`": ["left", "right"],
     "did you mean `log`?": ["ln"],
     "did you mean `clamp`?": ["clip"],
     "did you mean `max`?": ["maximum", "maxval"],
@@ -104,7 +105,7 @@ function callFunction(context: Context, entry: FunctionEntry, call: Call): Expre
   const least = parameters.findLastIndex(({ declarator, placement }) => placement ?? !declarator.value) + 1;
   requireArgumentCount(call, [least, parameters.length], { notes: declaredHere(name.text, name.span) });
   if (cells && isWholeField(cells) && holdsWholeFieldWork(context, entry))
-    return computeFirst(cells, callFunction(outsideCells(context), entry, call)).value;
+    return computeFirst(cells, callFunction(outsideCells(context), entry, call));
   const instance = versionFor(context, entry, call);
   addCall(context.instance, instance);
   if (!instance.callable) abandon();

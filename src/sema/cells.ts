@@ -1,7 +1,7 @@
 /** Entering and leaving code that runs once for each cell, and what such code may not hold. */
 import type { Note } from "../diagnostics/diagnostic.ts";
 import type { Span } from "../diagnostics/span.ts";
-import type { CellContext, Cells, Context, Operand } from "./context.ts";
+import type { CellContext, Cells, Context } from "./context.ts";
 import { abandon, fail, warn } from "./faults.ts";
 import { newVariable, read } from "./nodes.ts";
 import type { Domain, Expression, Statement } from "./program.ts";
@@ -25,15 +25,14 @@ export function enterCells(context: Context, kind: Cells["kind"], domain: Domain
 
 /** Puts what the cells compute first before their statement. */
 export function leaveCells(context: CellContext, statement: Statement): Statement {
-  warnOfDoubles(context);
+  warnOfDoubles(context, context.cells);
   const { setup } = context.cells;
   return setup.length === 0
     ? statement
     : { kind: "block", body: [...setup, statement], span: statement.span };
 }
 
-function warnOfDoubles(context: CellContext): void {
-  const { widening, fields } = context.cells;
+export function warnOfDoubles(context: Context, { widening, fields }: Cells): void {
   const kinds = new Set([...fields].flatMap((field) => [...contentsOf(field.element).kinds]));
   if (!widening || !kinds.has("float") || kinds.has("double")) return;
   const source = { span: widening.source };
@@ -80,10 +79,10 @@ export function startWholeFieldWork(context: Context, span: Span, name: string):
 }
 
 /** Has a whole-field statement compute a value once, before its cells. */
-export function computeFirst(cells: Cells, value: Expression): Operand {
+export function computeFirst(cells: Cells, value: Expression): Expression {
   const variable = newVariable("first", value.type, value.span);
   cells.setup.push({ kind: "declare", variable, value, span: value.span });
-  return { value: read(variable, value.span) };
+  return read(variable, value.span);
 }
 
 export function outsideCells(context: Context): Context {

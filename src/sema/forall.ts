@@ -1,11 +1,11 @@
 /** `forall` and `renderall`. */
-import type { Span } from "../diagnostics/span.ts";
+import { spanText, type Span } from "../diagnostics/span.ts";
 import { SITE_OF_ELEMENTS } from "../parser/ast.ts";
 import type * as ast from "../parser/ast.ts";
 import { enterCells, leaveCells, requireHost } from "./cells.ts";
 import type { CellContext, Context } from "./context.ts";
 import { checkIntegerValue, checkValue } from "./expressions.ts";
-import { abandon, attempt, checkEach, fail, report } from "./faults.ts";
+import { abandon, attempt, checkEach, fail, report, warn } from "./faults.ts";
 import { constantNumber, newVariable } from "./nodes.ts";
 import type { AxisPart, Domain, Expression, Grid, Statement } from "./program.ts";
 import { declare, requireGrid } from "./scopes.ts";
@@ -24,6 +24,11 @@ interface Header {
 
 export function checkForall(context: Context, syntax: Loop<"forall">): Statement {
   const { inner, range } = checkHeader(context, syntax);
+  if (spanText(syntax.body.span) === ";") {
+    warn(context, syntax.body.span, "this `;` is the whole body of the `forall`", {
+      help: "remove it, to make the next statement the body",
+    });
+  }
   const body = checkBranch(inner, syntax.body);
   return leaveCells(inner, { kind: "forall", ...(range ?? abandon()), body, span: syntax.span });
 }

@@ -4,7 +4,7 @@
  */
 import { hasErrors, type Note } from "../diagnostics/diagnostic.ts";
 import type { Span } from "../diagnostics/span.ts";
-import { newCells } from "./cells.ts";
+import { newCells, warnOfDoubles } from "./cells.ts";
 import { topLevelContext, type Cells, type Context, type FunctionEntry, type Instance } from "./context.ts";
 import { report } from "./faults.ts";
 import { canFinish } from "./flow.ts";
@@ -77,6 +77,7 @@ export function cellVersion(entry: FunctionEntry, { domain, onOwnGrid, origin }:
   const context = startInstance(entry, cells, onOwnGrid);
   entry.versions.set(key, context.instance);
   checkBody(context);
+  warnOfDoubles(context, cells);
   return context.instance;
 }
 

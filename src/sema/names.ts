@@ -8,7 +8,7 @@ import { ownElement } from "./fields.ts";
 import { constant, read } from "./nodes.ts";
 import type { Expression } from "./program.ts";
 import { find, visibleNames } from "./scopes.ts";
-import { DOUBLE, INT, isNumeric } from "./types.ts";
+import { contentsOf, DOUBLE, INT } from "./types.ts";
 import { didYouMean } from "./wording.ts";
 
 const BUILT_IN_CONSTANTS: ReadonlyMap<string, number> = new Map([
@@ -70,8 +70,7 @@ function valueOf(context: Context, binding: Binding, { text, span }: ast.Name): 
 
 /** A typed value whose type was not chosen inside the cells. */
 export function fromOutside(value: Expression): Operand {
-  const isDouble = isNumeric(value.type) && value.type.scalar === "double";
-  return { value, doubleSource: isDouble ? value.span : undefined };
+  return { value, doubleSource: contentsOf(value.type).kinds.has("double") ? value.span : undefined };
 }
 
 function refuseUnknown(context: Context, { text, span }: ast.Name): never {

@@ -37,6 +37,11 @@ export function typeNamed(context: Context, name: ast.Name): Type | undefined {
 export function resolveType(context: Context, name: ast.Name): Type {
   const type = typeNamed(context, name);
   if (type) return type;
+  if (name.text === "grid") {
+    fail(name.span, "`grid` is not a type", {
+      help: "declare a grid as `uniform grid G[nx, ny];`; a function gets it with a field: `float@cell G[nx, ny] u`",
+    });
+  }
   const ours = HABITS.get(name.text);
   const known = [...context.namespace.types.keys(), ...BUILT_IN_TYPES.keys()];
   return fail(name.span, `there is no type named \`${name.text}\``, {

@@ -117,12 +117,16 @@ function recogniseReduction(context: CellContext, checked: Expression, syntax: A
   if (update) return update;
   const root = rootOf(checked);
   const name = excerpt(target);
+  const combinations =
+    checked.type.kind === "scalar" && checked.type.scalar === "bool"
+      ? `\`${name} = ${name} || …\` or \`${name} = ${name} && …\``
+      : `\`${name} += …\`, \`${name} = max(${name}, …)\`, \`min\`, \`||\` or \`&&\``;
   const how = operator ? `, and their \`${operator}=\` cannot be combined` : "";
   return fail(
     span,
     `${quote(target)} is declared outside the \`${context.cells.kind}\`, so every cell would write it at once${how}`,
     {
-      help: `declare it inside, or combine the cells' values: \`${name} += …\`, \`${name} = max(${name}, …)\`, \`min\`, \`||\` or \`&&\``,
+      help: `declare it inside, or combine the cells' values: ${combinations}`,
       notes: root.kind === "variable" ? declaredHere(root.variable.name, root.variable.span) : undefined,
     },
   );

@@ -14,6 +14,7 @@ export const STATEMENTS: readonly string[] = [
   "/* open",
   "forall cell in G u = 1;",
   "forall (i, j) in G u = 1;",
+  "forall cells (int i, int j) in G u = 1;",
   "forall cells G u = 1;",
   "forall cells i, j in G u = 1;",
   "forall cells in G:\n    u = 1;",

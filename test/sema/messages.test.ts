@@ -23,6 +23,8 @@ const STATEMENTS: Record<string, readonly string[]> = {
     "a = lenght(v);",
     "print(a);",
     "size_t k;",
+    "grid K[3];",
+    "heat = left(heat, 0);",
     "float a;",
     "forall cells (heat, j) in G {}",
     "forall cells in heat {}",
@@ -108,6 +110,7 @@ const STATEMENTS: Record<string, readonly string[]> = {
     "forall cells in G assert(ok, name);",
     "heat = clock();",
     "forall cells in G a = heat;",
+    "forall cells in G if (heat > 0) ok = true;",
     "forall cells in G a *= heat;",
     "forall cells in G a = heat - a;",
     "forall cells in G n += heat;",
@@ -127,6 +130,7 @@ const STATEMENTS: Record<string, readonly string[]> = {
     "row = east(pair[0], 0);",
     "forall cells in G north(heat) = 1;",
     "heat = north(heat, periodic);",
+    'heat = north(heat, "circular");',
     "heat = north(heat, circualr);",
     "tag = north(tag, 0.5);",
     "heat = down(heat, 0);",
@@ -220,6 +224,9 @@ const PROGRAMS: readonly string[] = [
 ];
 
 const WARNINGS: readonly string[] = [
+  "forall cells in G; heat = 1;",
+  "heat = heat * mean(tag);",
+  "double weights[2]; heat = heat * weights[0];",
   "d = 1 / n;",
   "a = n / 2 * 0.5;",
   "forall cells (n, j) in G {}",
@@ -252,6 +259,11 @@ describe("errors at the top level", () => {
 });
 
 describe("warnings", () => {
+  it("sees `double` arithmetic in an element function", () => {
+    const decay = "const double RATE = 0.5; float decay(const float@cell u) { return u * RATE; }";
+    expectOne("warning", inMain("heat = decay(heat);", decay));
+  });
+
   for (const statement of WARNINGS) {
     it(statement, () => {
       expectOne("warning", inMain(statement));

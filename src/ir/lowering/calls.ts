@@ -3,7 +3,7 @@
  * arrays, or a field's planes after the sizes of its grid if that is new; and then the arrays of its result. It gives
  * the scalars of its `out` parameters and of its result.
  */
-import type { Span } from "../../diagnostics/span.ts";
+import { spanText, type Span } from "../../diagnostics/span.ts";
 import type * as typed from "../../sema/program.ts";
 import { descendants } from "../../sema/rules/nodes.ts";
 import { set, variable } from "../build.ts";
@@ -204,7 +204,8 @@ function bindField(
     if (pattern.kind === "bind") return declare(context, pattern.variable, field.span, valueOf([size]));
     const wanted = code.bind(lowerScalar(context, pattern.size));
     const { span } = pattern.size;
-    const format = `the grid of \`${field.name}\` has %d cells along ${"xyz"[axis]}, but its size ${quoted(span)} is %d`;
+    const demand = /^\d+$/.test(spanText(span)) ? "it must have %d" : `its size ${quoted(span)} is %d`;
+    const format = `the grid of \`${field.name}\` has %d cells along ${"xyz"[axis]}, but ${demand}`;
     if (frame.checked)
       code.check(compareIntegers("==", size, wanted), span, format, [size, wanted].map(shown));
   });

@@ -13,7 +13,7 @@ import type { BorderRule, Expression, Field } from "../program.ts";
 import { fieldNamed, find } from "../scopes.ts";
 import { elementsName } from "../sites.ts";
 import { AXES, INT } from "../types.ts";
-import { axes, declaredHere, excerpt, quote } from "../wording.ts";
+import { axes, declaredHere, excerpt, listed, quote } from "../wording.ts";
 import { valueFunction, type BuiltIn, type ValueFunction } from "./built-in.ts";
 import { indexOffset } from "./offsets.ts";
 
@@ -169,6 +169,11 @@ function checkRule(context: Context, syntax: ast.Expression | undefined, of: Exp
     });
   }
   if (kind) return { kind };
+  if (syntax.kind === "string") {
+    fail(syntax.span, "a border rule is written without quotes", {
+      help: `give a value or one of ${listed(BORDER_RULES)}`,
+    });
+  }
   const meant = syntax.kind === "name" && !hider ? HABITS.get(syntax.name.text) : undefined;
   if (meant)
     fail(syntax.span, `there is no border rule named ${quote(syntax)}`, {

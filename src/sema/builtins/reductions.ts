@@ -7,6 +7,7 @@ import { asCondition, settle, whatItIs } from "../conversions.ts";
 import { checkExpression } from "../expressions.ts";
 import { fail } from "../faults.ts";
 import { ownNode } from "../fields.ts";
+import { fromOutside } from "../names.ts";
 import { convert } from "../nodes.ts";
 import type { Expression, Field, Grid, Reduction, Statement, Type } from "../program.ts";
 import { noteWholeFieldWork } from "../callers.ts";
@@ -39,7 +40,7 @@ function checkReduction(context: Context, call: Call, reduction: Reduction): Ope
   const { cells } = context;
   const { span } = call;
   if (cells && isWholeField(cells))
-    return computeFirst(cells, checkReduction(outsideCells(context), call, reduction).value);
+    return fromOutside(computeFirst(cells, checkReduction(outsideCells(context), call, reduction).value));
   const help = `it runs over a whole field: compute it before the \`forall\`, and keep it in a variable`;
   requireHost(context, span, `\`${reduction}\` of a field`, help);
   noteWholeFieldWork(context.instance);
