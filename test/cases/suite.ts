@@ -7,9 +7,9 @@ import { build, DEVICES, type Outcome, tryCompile } from "../support/scout.ts";
 import { type Case, type ExpectedError, readCase, type Run, wordsOf } from "./case.ts";
 
 /** Declares a test for each case, which compiles it once and runs it on both devices. */
-export function testCases(level: Level): void {
-  for (const name of programsUnder(import.meta.dirname)) {
-    const each = readCase(join(import.meta.dirname, name));
+export function testCases(level: Level, folder = import.meta.dirname): void {
+  for (const name of programsUnder(folder)) {
+    const each = readCase(join(folder, name));
     if (each.runs.length > 0 || each.errors.length > 0) test(name, () => checkCase(each, level));
   }
 }

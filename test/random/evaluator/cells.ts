@@ -1,0 +1,148 @@
+/** Foralls and reductions, one cell after another. */
+import type { Span } from "../../../src/diagnostics/span.ts";
+import { convertScalar, evaluateBinary, highest, lowest } from "../../../src/numeric/arithmetic.ts";
+import { isFloating, type Scalar, type ScalarType } from "../../../src/numeric/scalar.ts";
+import type { AxisPart, Expression, Statement, Value } from "../../../src/sema/program.ts";
+import { evaluate } from "./expressions.ts";
+import {
+  type Cell,
+  countOf,
+  extentsOf,
+  fail,
+  type Frame,
+  type Point,
+  pointOf,
+  scalarOf,
+  spread,
+} from "./machine.ts";
+import { locate } from "./places.ts";
+import { execute } from "./statements.ts";
+
+type Reduction = Extract<Expression, { kind: "reduction" }>;
+
+/**
+ * The order that src/runtime/sum_order.h lays down, as it is on small grids: each row is padded to whole groups of
+ * four, and all is added in one pairwise tree.
+ */
+function orderedSum(terms: readonly (number | undefined)[], extents: Point): number {
+  const [width, padded] = [extents[0], Math.ceil(extents[0] / 4) * 4];
+  let level = Array.from({ length: padded * countOf(extents.slice(1)) }, (_, n) =>
+    n % padded < width ? (terms[Math.floor(n / padded) * width + (n % padded)] ?? -0) : -0,
+  );
+  while (level.length > 1)
+    level = level.flatMap((term, n, all) => (n % 2 ? [] : [term + (all[n + 1] ?? -0)]));
+  return level[0] ?? -0;
+}
+
+function rangeOf(part: AxisPart, extent: number, frame: Frame): { low: number; high: number; step: number } {
+  const bound = (given: Expression | undefined, usual: number): number =>
+    given ? Number(evaluate(given, frame)) : usual;
+  if (part.kind === "range")
+    return { low: bound(part.low, 0), high: bound(part.high, extent), step: bound(part.step, 1) };
+  const low = bound(part.index, 0);
+  return { low, high: low + 1, step: 1 };
+}
+
+function membershipOf(
+  part: readonly AxisPart[],
+  extents: Point,
+  span: Span,
+  frame: Frame,
+): (at: Point) => boolean {
+  const ranges = part.map((axisPart, axis) => rangeOf(axisPart, extents[axis], frame));
+  if (ranges.some(({ step }) => step < 1)) fail(span);
+  const empty = ranges.some(({ low, high }) => low >= high);
+  if (!empty && ranges.some(({ low, high }, axis) => low < 0 || high > extents[axis])) fail(span);
+  return (at) =>
+    ranges.every(
+      ({ low, high, step }, axis) => at[axis] >= low && at[axis] < high && (at[axis] - low) % step === 0,
+    );
+}
+
+function mapCells<T>(extents: Point, frame: Frame, visit: (cell: Cell) => T): T[] {
+  const shared: Pick<Cell, "before" | "sums"> = { before: new Map(), sums: new Map() };
+  const results = Array.from({ length: countOf(extents) }, (_, number) =>
+    visit((frame.cell = { at: pointOf(number, extents), number, ...shared })),
+  );
+  frame.cell = undefined;
+  for (const { place, type, terms } of shared.sums.values())
+    place.write(convertScalar("double", type, Number(place.read()) + orderedSum(terms, extents)));
+  return results;
+}
+
+export function forall(
+  { domain, part, body, span }: Extract<Statement, { kind: "forall" }>,
+  frame: Frame,
+): void {
+  const extents = extentsOf(domain, frame);
+  const includes = membershipOf(part ?? [], extents, span, frame);
+  mapCells(extents, frame, ({ at }) => includes(at) && execute(body, frame));
+}
+
+export function update(
+  { target, operator, value }: Extract<Statement, { kind: "update" }>,
+  frame: Frame,
+): void {
+  const place = locate(target, frame);
+  const term = evaluate(value, frame);
+  if (operator === "=") return place.write(term);
+  const [type, working] = [scalarOf(target.type), scalarOf(value.type)];
+  if (!isFloating(type) || (operator !== "+" && operator !== "-")) {
+    const combine = (old: Scalar, given: Scalar): Scalar =>
+      convertScalar(
+        working,
+        type,
+        evaluateBinary(operator, working, convertScalar(type, working, old), given),
+      );
+    return place.write(spread([place.read(), term], combine));
+  }
+  const { sums, number } = frame.cell!;
+  const sum = sums.get(place.name) ?? { place, type, terms: [] };
+  sums.set(place.name, sum);
+  sum.terms[number] = (sum.terms[number] ?? -0) + (operator === "-" ? -Number(term) : Number(term));
+}
+
+export function reduce(node: Reduction, frame: Frame): Value {
+  for (const statement of node.setup) execute(statement, frame);
+  const extents = extentsOf(node.domain, frame);
+  const values = mapCells(extents, frame, () => evaluate(node.value, frame));
+  return spread(values, (...scalars) => combine(node, scalars, extents));
+}
+
+function extreme(operator: "min" | "max", type: ScalarType, values: readonly Scalar[]): Scalar {
+  return values.reduce(
+    (a, b) => evaluateBinary(operator, type, a, b),
+    (operator === "min" ? highest : lowest)(type),
+  );
+}
+
+function combine(node: Reduction, values: readonly Scalar[], extents: Point): Value {
+  const type = scalarOf(node.value.type);
+  const rounded = (value: number): Scalar => convertScalar("double", scalarOf(node.type), value);
+  const floatingSum = (): number => orderedSum(values.map(Number), extents);
+  switch (node.reduction) {
+    case "sum":
+      if (isFloating(type)) return values.length > 0 ? rounded(floatingSum()) : 0;
+      return BigInt.asIntN(
+        64,
+        values.reduce<bigint>((sum, value) => sum + BigInt(value), 0n),
+      );
+    case "mean":
+      return rounded(floatingSum() / values.length);
+    case "min":
+    case "max":
+      return extreme(node.reduction, type, values);
+    case "argmin":
+    case "argmax": {
+      const best = extreme(node.reduction === "argmin" ? "min" : "max", type, values);
+      const first = values.findIndex((value) => Object.is(value, best));
+      return first < 0 ? [-1, -1, -1] : [...pointOf(first, extents), 0, 0].slice(0, 3);
+    }
+    case "any":
+      return Number(values.some(Boolean));
+    case "all":
+      return Number(values.every(Boolean));
+    case "count":
+      return BigInt(values.filter(Boolean).length);
+  }
+}
