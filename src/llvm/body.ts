@@ -109,6 +109,8 @@ export class Body {
       case "outside":
       case "neighbour":
         return this.surroundings.cell!(expression);
+      default:
+        break;
     }
     return emitOperation(arithmetic, expression, (operand) => this.value(operand));
   }

@@ -99,7 +99,7 @@ class Blocker {
   }
 
   private loop(original: Loop): Statement {
-    if (!someStatement(original.body, ({ kind }) => kind === "launch")) {
+    if (!holdsLaunch(original)) {
       forEachStatement(original.body, (statement) => this.note(statement));
       return original;
     }
@@ -112,6 +112,7 @@ class Blocker {
       callees: this.shared.callees,
       varying: this.varyingIn(original),
       written: planesWrittenIn(original.body),
+      isOuter: someStatement(original.body, (inner) => inner.kind === "loop" && holdsLaunch(inner)),
     };
     const loop = { ...original, body: this.body(original.body, facts) };
     const forecasts: Statement[] = [];
@@ -169,12 +170,16 @@ class Blocker {
       if (outcome.stages !== draft.stages) best = { draft: outcome, next: at + 1 };
       draft = outcome;
     }
-    if (!best || !isWorthSweeping(best.draft)) return undefined;
+    if (!best || !isWorthSweeping(best.draft, facts)) return undefined;
     return {
       statements: stepOf(best.draft, facts, this.liveAfter.get(body[best.next - 1])!),
       next: best.next,
     };
   }
+}
+
+function holdsLaunch({ body }: Loop): boolean {
+  return someStatement(body, ({ kind }) => kind === "launch");
 }
 
 function stepOf(draft: Draft, { span }: LoopFacts, liveAfter: ReadonlySet<Plane>): readonly Statement[] {

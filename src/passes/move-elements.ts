@@ -62,6 +62,7 @@ class Mover {
   private readonly offsets: Offsets;
   private readonly readCounts = new Map<Variable, number>();
   private readonly moved = new Set<Statement>();
+  private readonly hoisted = new Set<Variable>();
 
   constructor(procedure: Procedure) {
     this.offsets = new Offsets(
@@ -101,8 +102,10 @@ class Mover {
     };
     const split = statement.then.findIndex((inner) => this.moved.has(inner));
     const [scalar, launches] = [statement.then.slice(0, split), statement.then.slice(split)];
-    const isScalar = scalar.every(
-      ({ kind }) => kind === "set" || kind === "check" || kind === "load" || kind === "call",
+    const isScalar = scalar.every((inner) =>
+      inner.kind === "load"
+        ? inner.from.kind === "entry" || !around?.grids.has(inner.from.plane.grid)
+        : inner.kind === "set" || inner.kind === "check" || inner.kind === "call",
     );
     if (
       split < 0 ||
@@ -115,7 +118,7 @@ class Mover {
     const happens = variable("happens", "bool");
     const needed = new Set(launches.flatMap(variablesReadBy));
     const setInside = [...countSets(scalar).keys()].filter((name) => needed.has(name));
-    if (!setInside.every((name) => this.offsets.isStable(name))) return [statement];
+    if (!setInside.every((name) => this.hoisted.has(name) || this.offsets.isStable(name))) return [statement];
     const unlessIdle = (launch: Launch): Launch => ({
       ...launch,
       part: launch.part.with(0, {
@@ -147,8 +150,10 @@ class Mover {
     const forKernel = (expression: Expression): Expression => {
       if (mentions(expression, inside)) return mapOperands(expression, forKernel);
       if (expression.kind === "variable" || expression.kind === "constant") return expression;
-      hoisted.push(set(variable("scalar", expression.type), expression));
-      return variablesSetBy(hoisted.at(-1)!)[0];
+      const scalar = variable("scalar", expression.type);
+      this.hoisted.add(scalar);
+      hoisted.push(set(scalar, expression));
+      return scalar;
     };
     const value = variable(to.plane.name, to.plane.type);
     const body = [

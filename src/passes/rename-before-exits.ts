@@ -36,7 +36,7 @@ function withEarlyRenamings(body: readonly Statement[], span: Span): readonly St
   const renamings: Renaming[] = [];
   for (const statement of body.slice(at + 1)) {
     if (statement.kind === "share" || statement.kind === "swap") renamings.push(statement);
-    else if (!isScalarWork(statement)) break;
+    else if (statement.kind !== "upload" && !isScalarWork(statement)) break;
   }
   if (renamings.length === 0) return body;
 

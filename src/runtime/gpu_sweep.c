@@ -2,7 +2,6 @@
 #include "gpu_internal.h"
 #include "sum_order.h"
 #include <math.h>
-#include <stdlib.h> // TUNING
 #include <string.h>
 
 // More than this, and the kernel spills in its loop, or its frame at least is no small matter.
@@ -11,7 +10,7 @@ enum { MOST_LOCAL_BYTES = 256, DEFAULT_SHARED_BYTES = 48 << 10 };
 bool scout_gpu_load_schedule(ScoutGpu *gpu, const ScoutGpuSchedule *schedule, ScoutGpuLoaded *loaded) {
   const CudaDriver *cuda = &gpu->cuda;
   int localBytes, resident, shared = (int)schedule->sharedBytes;
-  *loaded = (ScoutGpuLoaded){NULL, 0};
+  *loaded = (ScoutGpuLoaded){0};
   if (!scout_gpu_find(gpu, schedule->name, &loaded->function)) return false;
   void *function = loaded->function;
   if (cuda->functionAttribute(&localBytes, CUDA_FUNCTION_LOCAL_BYTES, function) == CUDA_OK &&
@@ -23,13 +22,27 @@ bool scout_gpu_load_schedule(ScoutGpu *gpu, const ScoutGpuSchedule *schedule, Sc
   return true;
 }
 
+// The tiles of one band, and the rows that the bands share out.
+typedef struct {
+  int64_t strips, across, rows;
+} Tiles;
+
+static Tiles tiles_for(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, const int64_t cells[3]) {
+  int64_t rank = sweep->rank, period[3];
+  for (int axis = 0; axis < 3; axis++) period[axis] = cells[axis] + (sweep->seams >> axis & 1);
+  return (Tiles){scout_ceiling(rank == 1 ? scout_lesser(period[0], SCOUT_FOLD) : period[0], schedule->owned[0]),
+                 rank == 3 ? scout_ceiling(period[1], schedule->owned[1]) : 1,
+                 rank == 1 ? scout_ceiling(period[0], SCOUT_FOLD) : period[rank - 1]};
+}
+
 // Tall bands waste fewer turns, and short ones leave less of the GPU idle while the last tiles finish. This
 // minimises (rows + extra) * (tiles / resident + TAIL).
-static int64_t choose_band_rows(int64_t rows, int64_t tilesPerBand, int64_t extra, int64_t resident, int64_t unit) {
+int64_t scout_gpu_band_rows(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, const ScoutGpuLoaded *loaded,
+                            const int64_t cells[3]) {
   static const double TAIL = 0.5;
-  double ideal = sqrt((double)extra * (double)rows * (double)tilesPerBand / ((double)resident * TAIL));
-  int64_t bands = scout_lesser(scout_ceiling(rows, (int64_t)ideal + 1), 65535);
-  return scout_ceiling(scout_ceiling(rows, bands), unit) * unit;
+  Tiles tiles = tiles_for(sweep, schedule, cells);
+  double work = (double)tiles.rows * (double)tiles.strips * (double)tiles.across;
+  return (int64_t)sqrt((double)schedule->extraTurns * work / ((double)loaded->residentBlocks * TAIL)) + 1;
 }
 
 static ScoutPassHeader header_for(const ScoutPass *pass) {
@@ -47,17 +60,15 @@ static ScoutPassHeader header_for(const ScoutPass *pass) {
   return header;
 }
 
+// Bands are alike in height, and are cut only between the leaves of a sum.
 static ScoutGpuShape shape_for(const ScoutPass *pass, const ScoutGpuSchedule *schedule, const ScoutGpuLoaded *loaded,
                                ScoutPassHeader *header) {
-  int64_t rank = pass->sweep->rank, period[3];
-  for (int axis = 0; axis < 3; axis++) period[axis] = pass->cells[axis] + (pass->sweep->seams >> axis & 1);
-  int64_t columns = rank == 1 ? scout_lesser(period[0], SCOUT_FOLD) : period[0];
-  int64_t rows = rank == 1 ? scout_ceiling(period[0], SCOUT_FOLD) : period[rank - 1];
-  int64_t strips = scout_ceiling(columns, schedule->owned[0]);
-  int64_t across = rank == 3 ? scout_ceiling(period[1], schedule->owned[1]) : 1;
-  header->bandRows = choose_band_rows(rows, strips * across, schedule->extraTurns, loaded->residentBlocks, header->leafRows);
-  if (getenv("SCOUT_BAND")) header->bandRows = atoi(getenv("SCOUT_BAND")); // TUNING
-  return (ScoutGpuShape){{strips, across, scout_ceiling(rows, header->bandRows)}, {32, schedule->warps}, schedule->sharedBytes};
+  Tiles tiles = tiles_for(pass->sweep, schedule, pass->cells);
+  int64_t wanted = loaded->bandRows ? loaded->bandRows : scout_gpu_band_rows(pass->sweep, schedule, loaded, pass->cells);
+  int64_t bands = scout_lesser(scout_ceiling(tiles.rows, wanted), 65535);
+  header->bandRows = scout_ceiling(scout_ceiling(tiles.rows, bands), header->leafRows) * header->leafRows;
+  bands = scout_ceiling(tiles.rows, header->bandRows);
+  return (ScoutGpuShape){{tiles.strips, tiles.across, bands}, {32, schedule->warps}, schedule->sharedBytes};
 }
 
 bool scout_gpu_suits(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, const int64_t cells[3]) {

@@ -36,6 +36,8 @@ export interface LoopFacts {
   readonly varying: ReadonlySet<Variable>;
   /** The planes that its kernels and renamings change. */
   readonly written: ReadonlySet<Plane>;
+  /** Whether it holds another loop of foralls, where most of the time will go. */
+  readonly isOuter: boolean;
 }
 
 /** A step so far. Each statement that is taken gives a new one. */
@@ -238,6 +240,7 @@ export function planesWrittenIn(body: readonly Statement[]): ReadonlySet<Plane> 
 }
 
 /** A sweep of walls and points alone would visit every cell for the sake of a few. */
-export function isWorthSweeping(draft: Draft): boolean {
-  return runStagesOf(draft.stages).some(({ thin }) => !thin) && planesOf(draft)[0]?.grid === draft.grid;
+export function isWorthSweeping(draft: Draft, { isOuter }: LoopFacts): boolean {
+  const wide = runStagesOf(draft.stages).filter(({ thin }) => !thin);
+  return wide.length >= (isOuter ? 2 : 1) && planesOf(draft)[0]?.grid === draft.grid;
 }

@@ -1,0 +1,122 @@
+/** `--explain`: what became of each loop of foralls, and why. */
+import { locate, type Span } from "../diagnostics/span.ts";
+import type { Launch, Module, Remark, Statement } from "../ir/ir.ts";
+import { runStagesOf, reductionsOf, type Sweep } from "../ir/sweep/sweep.ts";
+import { bodiesOf, forEachStatement } from "../ir/walk.ts";
+import type { ProgramLayout } from "../llvm/abi.ts";
+import type { Schedule } from "../llvm/sweep-abi.ts";
+import type { Level } from "./options.ts";
+
+type Loop = Extract<Statement, { kind: "loop" }>;
+
+/** A statement of a loop that is in no inner loop. */
+interface Member {
+  readonly statement: Statement;
+  readonly conditional: boolean;
+}
+
+export function explain(module: Module, layout: ProgramLayout, level: Level): string {
+  const explainer = new Explainer(module.remarks ?? [], layout, level);
+  const paragraphs = new Set<string>();
+  for (const { body } of module.procedures) {
+    forEachStatement(body, (loop) => {
+      const lines = loop.kind === "loop" ? explainer.loop(loop) : [];
+      if (lines.length > 0) paragraphs.add(`${lines.join("\n")}\n`);
+    });
+  }
+  return paragraphs.size > 0 ? [...paragraphs].join("\n") : "No loop holds a forall.\n";
+}
+
+function lineOf({ file, start }: Span): number {
+  return locate(file, start).line;
+}
+
+function listed(items: readonly (string | number)[]): string {
+  const distinct = [...new Set(items)];
+  return distinct.length > 1 ? `${distinct.slice(0, -1).join(", ")} and ${distinct.at(-1)}` : distinct.join();
+}
+
+function membersOf(body: readonly Statement[], conditional: boolean): readonly Member[] {
+  return body.flatMap((statement) => [
+    { statement, conditional },
+    ...(statement.kind === "loop" ? [] : bodiesOf(statement)).flatMap((nested) => membersOf(nested, conditional || statement.kind === "if")),
+  ]);
+}
+
+function pace(schedules: readonly Schedule[]): string {
+  if (schedules.length === 0) return "one forall at a time, since a fused pass would be no faster";
+  const best = schedules.reduce((a, b) => (b.cost < a.cost ? b : a)).plan.steps;
+  return best === 1 ? "1 step a pass" : `${best} steps a pass`;
+}
+
+function because({ reason, advice }: Remark): string {
+  return advice ? `${reason}; ${advice}` : reason;
+}
+
+class Explainer {
+  constructor(
+    private readonly remarks: readonly Remark[],
+    private readonly layout: ProgramLayout,
+    private readonly level: Level,
+  ) {}
+
+  loop(loop: Loop): readonly string[] {
+    const members = membersOf(loop.body, false);
+    const staged = new Set(members.flatMap(({ statement }) => (statement.kind === "step" ? runStagesOf(statement.sweep.stages) : [])).map(({ kernel }) => kernel));
+    const work = members.flatMap(({ statement, conditional }) => {
+      if (statement.kind === "step") return this.sweep(statement.sweep);
+      // A stage stands a second time, as a launch, on the way to a failed check.
+      return statement.kind === "launch" && !staged.has(statement.kernel) ? [this.launch(statement, conditional)] : [];
+    });
+    if (work.length === 0) return [];
+    return [`${loop.span.file.path}:${lineOf(loop.span)}: loop`, ...[...work, ...this.copies(members)].map((line) => `  ${line}`)];
+  }
+
+  private remarkAbout(subject: Remark["about"]): Remark | undefined {
+    return this.remarks.find(({ about }) => about === subject);
+  }
+
+  private sweep(sweep: Sweep): readonly string[] {
+    const runs = runStagesOf(sweep.stages);
+    const lines = [...new Set(runs.map(({ kernel }) => lineOf(kernel.span)))].sort((a, b) => a - b);
+    const renamings = sweep.stages.length - runs.length;
+    const parts = [
+      `${runs.length} ${runs.length === 1 ? "kernel" : "kernels fused"}`,
+      ...(renamings > 0 ? [`${renamings} ${renamings === 1 ? "copy as a renaming" : "copies as renamings"}`] : []),
+    ];
+    const own = this.layout.sweeps.find((each) => each.sweep === sweep)!;
+    const [apart, unblocked] = [this.remarkAbout(runs[0].kernel.span), this.remarkAbout(sweep)];
+    return [
+      `${lines.length > 1 ? "lines" : "line"} ${listed(lines)}: one sweep (${parts.join(", ")})`,
+      `  on a GPU: ${pace(own.gpu)}`,
+      ...(apart ? [`  not fused with what is before it: ${because(apart)}`] : []),
+      ...(unblocked ? [`  not blocked in time: ${because(unblocked)}`] : []),
+      ...(sweep.repeats && reductionsOf(sweep.stages).length > 0
+        ? ["  it runs ahead of the host, which takes each step's results from a queue"]
+        : []),
+    ];
+  }
+
+  private launch({ kernel }: Launch, conditional: boolean): string {
+    const remark = this.remarkAbout(kernel.span);
+    const why = this.level < 2 ? "only -O2 fuses and blocks" : remark ? because(remark) : "it is too small a share of the loop's work for a sweep";
+    return `line ${lineOf(kernel.span)}: a kernel of its own${conditional ? ", on some turns" : ""}: ${why}`;
+  }
+
+  private copies(members: readonly Member[]): readonly string[] {
+    const moved = (kind: Statement["kind"]): string[] =>
+      members.flatMap(({ statement }) => (statement.kind === kind && "plane" in statement ? [`\`${statement.plane.name}\``] : []));
+    const reached = members.flatMap(({ statement, conditional }) => {
+      const address = statement.kind === "load" ? statement.from : statement.kind === "store" && statement.to;
+      return address && address.kind === "element" ? [`\`${address.plane.name}\`${conditional ? " (on some turns)" : ""}`] : [];
+    });
+    const lines = [
+      [moved("download"), "copied to the host"],
+      [moved("upload"), "copied to the device, unless there already"],
+      [[...moved("arrayToPlane"), ...moved("planeToArray")], "host arrays copied for a kernel"],
+      [reached, "single elements that the host reaches"],
+    ] as const;
+    const found = lines.filter(([names]) => names.length > 0).map(([names, what]) => `${what}: ${listed(names)}`);
+    return found.length > 0 ? found : ["no field is copied between host and device"];
+  }
+}

@@ -1,0 +1,121 @@
+// Time loops of every shape that is blocked. Each runs at many sizes and step counts in one process.
+
+export interface Loop {
+  readonly rank: 1 | 2 | 3;
+  /** Declarations of fields on `G`; `u` is always there. */
+  readonly fields?: string;
+  /** One step. It has `t`, the sizes, and `seen`, a double that is printed. */
+  readonly step: string;
+  /** Fields beside `u` whose bits are printed, with their sites. */
+  readonly shown?: Readonly<Record<string, string>>;
+  readonly element?: "float" | "double" | "byte";
+}
+
+const FIVE_POINT = (rule: string) =>
+  `(north(u, ${rule}) + 0.9 * south(u, ${rule}) + 0.8 * east(u, ${rule}) + 0.7 * west(u, ${rule}))`;
+
+export const LOOPS: Readonly<Record<string, Loop>> = {
+  "a copy and border values": {
+    rank: 2,
+    fields: "float@cell G v;",
+    step: "v = 0.3 * (north(u, 0) + 0.9 * south(u, 1.5) + 0.8 * east(u, 0) + 0.7 * west(u, 0)); u = v;",
+    shown: { v: "cells" },
+  },
+  "doubles on a torus": { rank: 2, element: "double", step: `u = 0.3 * ${FIVE_POINT("circular")};` },
+  "corners, reflections and radius 3": {
+    rank: 2,
+    step: "u = 0.4 * shift(u, 3, -1, mirror) + 0.3 * shift(u, -2, 2, symmetric, clamp) + 0.3 * shift(u, 1, 1, 2.0);",
+  },
+  "three time levels, a source and a receiver": {
+    rank: 2,
+    fields: "float@cell G old, c = 0.1 * u;",
+    step: `seen += u[nx - 1, ny / 2];
+      float@cell G next = 2 * u - old + c * (${FIVE_POINT("clamp")} - 3.4 * u);
+      if (t < 5) next[nx / 2, ny / 3] += float(sin(0.3 * t));
+      old = u;
+      u = next;`,
+    shown: { old: "cells" },
+  },
+  "staggered sites and parts": {
+    rank: 2,
+    fields: "float@yface G ex; float@xface G ey;",
+    step: `forall yfaces in G[:, 1 : ny] ex += 0.5 * (north(u) - south(u));
+      forall xfaces in G ey -= 0.5 * (east(u, circular) - west(u, circular));
+      u += 0.5 * (north(ex) - south(ex) - east(ey) + west(ey));`,
+    shown: { ex: "yfaces", ey: "xfaces" },
+  },
+  "a sum, a maximum and an early exit": {
+    rank: 2,
+    fields: "float@cell G v;",
+    step: `v = 0.28 * ${FIVE_POINT("0")};
+      seen += sum(double(v) / 3) + max(abs(v - u));
+      if (seen > 12.0 * nx * ny) break;
+      u = v;`,
+    shown: { v: "cells" },
+  },
+  "bytes and a block of neighbours": {
+    rank: 2,
+    element: "byte",
+    step: `forall cells in G {
+        int near;
+        for (int dy = -1; dy <= 1; dy++)
+          for (int dx = -1; dx <= 1; dx++) near += shift(u, dx, dy, circular, 3);
+        u = near % 251;
+      }`,
+  },
+  "a line with a sum": {
+    rank: 1,
+    step: "u = 0.5 * east(u, circular) + 0.5 * shift(u, -2, 1.0); seen += sum(double(u) / (t + 3));",
+  },
+  "three axes": {
+    rank: 3,
+    step: `u = 0.2 * ${FIVE_POINT("0")} + 0.2 * up(u, 0) + 0.1 * down(u, 0);`,
+  },
+  "three axes with a corner and a sum": {
+    rank: 3,
+    step: "u = 0.5 * shift(u, 1, -1, 1, circular) + 0.5 * down(u, mirror); seen += sum(double(u) / 3);",
+  },
+};
+
+/** More than twice the most steps that any pass takes. */
+const MOST_STEPS = 33;
+
+/** Every width up to two tiles and one; then every step count, on a grid with interior tiles. */
+const TRIALS = {
+  1: `for (int n = 1; n <= 257; n++) trial(n, 1, 1, n % ${MOST_STEPS + 1});
+      for (int n = 4090; n <= 4100; n++) trial(n, 1, 1, 19);
+      for (int steps = 0; steps <= ${MOST_STEPS}; steps++) trial(steps % 8 == 1 ? 150001 : 9000, 1, 1, steps);`,
+  2: `for (int n = 1; n <= 257; n++) trial(n, n % 5 == 0 ? 1 + n % 11 : 30, 1, 9 + n % 3);
+      for (int steps = 0; steps <= ${MOST_STEPS}; steps++) trial(steps % 8 == 1 ? 530 : 40, steps % 8 == 1 ? 150 : 40, 1, steps);`,
+  3: `for (int n = 1; n <= 257; n += n < 17 || n % 120 < 10 || n % 120 > 117 ? 1 : 9) trial(n, 5 + n % 33, 12, 4 + n % 2);
+      for (int steps = 0; steps <= 9; steps++) trial(20, 40, 16, steps);
+      trial(380, 100, 50, 4);`,
+};
+
+export function programOf({ rank, fields = "", step, shown = {}, element = "float" }: Loop): string {
+  const hashes = Object.entries({ u: "cells", ...shown }).map(
+    ([field, site]) => `forall ${site} in G hash += double_bits(${field}) / 1021 * weight(position());`,
+  );
+  return `
+    long weight(int3 at) { return 2 * long(at.x + 1021 * at.y + 1048573 * at.z) + 1; }
+    void run(int nx, int ny, int nz, int steps) {
+      uniform grid G[${["nx", "ny", "nz"].slice(0, rank).join(", ")}];
+      ${element}@cell G u = ${element}(1 + weight(position()) % 29 / ${element === "byte" ? 1 : "32.0"});
+      ${fields}
+      double seen;
+      for (int t = 0; t < steps; t++) {
+        ${step}
+      }
+      long hash;
+      ${hashes.join("\n")}
+      printf("%d x %d x %d, %d steps: %x %x\\n", nx, ny, nz, steps, hash, double_bits(seen));
+    }
+    // Recursive, so that it is compiled once and not into each of the loops below.
+    void trial(int nx, int ny, int nz, int steps) {
+      if (steps < 0) trial(nx, ny, nz, 0);
+      else run(nx, ny, nz, steps);
+    }
+    void main() {
+      ${TRIALS[rank]}
+    }`;
+}
