@@ -270,8 +270,8 @@ export function planPass(sweep: Sweep, steps: number, delay: Delay = () => 0): P
 
 /** The stream runs from a tile's first row plus `low` to its last row plus `high`. */
 export function streamReach({ inputs, nodes, outputs, seams }: Plan): Reach {
-  if (seams.length === 1) return spanning([0]);
   const timed = [...inputs, ...nodes, ...outputs.flatMap(({ layers }) => layers)];
+  if (seams.length === 1 || timed.length === 0) return spanning([0]);
   return spanning(timed.flatMap(({ need, lag }) => [need.at(-1)!.low + lag, need.at(-1)!.high + lag]));
 }
 
