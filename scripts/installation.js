@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { buildCLibrary } from "./c-library.js";
-import { buildFolder, cached, ROOT, stamp } from "./cache.js";
+import { buildFolder, cached, filesUnder, ROOT, stamp, USER_FOLDER } from "./cache.js";
 import { attempt, findProgram, runQuietly, SetupError } from "./commands.js";
 
 /** @import { Installation, Tools } from "../src/driver/installation.ts" */
@@ -13,11 +13,20 @@ export async function prepareInstallation() {
   return {
     root: ROOT,
     tools,
+    userFolder: USER_FOLDER,
+    stamp: () => stampOfCompiler(tools),
     runtimeLibrary: () =>
       buildCLibrary("libscout.a", "src/runtime", tools.cc, (objects, path) =>
         runQuietly([join(tools.llvm, "llvm-ar"), "qcs", path, ...objects]),
       ),
   };
+}
+
+/** @param {Tools} tools @returns {string} */
+function stampOfCompiler(tools) {
+  const own = ["src", "scripts"].flatMap((folder) => filesUnder(join(ROOT, folder), /./));
+  const others = [join(ROOT, "package-lock.json"), join(tools.llvm, "llc"), tools.cc];
+  return [JSON.stringify(tools), ...[...own, ...others].map(stamp)].join("\n");
 }
 
 /** @returns {Promise<Tools>} */

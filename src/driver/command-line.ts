@@ -10,6 +10,8 @@ export interface Request {
   /** None for stdout. */
   readonly output: string | undefined;
   readonly options: CompileOptions;
+  /** Only for `scoutc run`, which has no output. */
+  readonly wordsBeforeSource?: number;
 }
 
 interface Flags {
@@ -19,20 +21,21 @@ interface Flags {
   readonly emit?: TextForm;
   readonly printAfter?: string;
   readonly check?: boolean;
+  readonly explain?: boolean;
   readonly fp: FloatingPointMode;
 }
 
 const EXAMPLES = `
 Examples:
   scoutc heat2d.scout -o heat2d       make an executable
+  scoutc run heat2d.scout 1000        compile it if need be, and run it
   scoutc heat2d.scout --emit=ptx      show its GPU code
   scoutc heat2d.scout -D N=4096       compile with another value of the constant N`;
 
-function describeCommand(): Command {
-  return new Command("scoutc")
-    .description("Compiles a Scout program into one executable that runs on an NVIDIA GPU or on CPU threads.")
+/** With the options that shape an executable. */
+function newCommand(name: string): Command {
+  return new Command(name)
     .argument("<source>", "the program, a .scout file")
-    .option("-o, --output <file>", "where the result goes (default: the source's name, or stdout for --emit)")
     .addOption(
       new Option("-O <level>", "0 translates naively, 1 removes copies, 2 also blocks time loops")
         .choices(["0", "1", "2"])
@@ -44,16 +47,36 @@ function describeCommand(): Command {
         .choices(FLOATING_POINT_MODES)
         .default("default"),
     )
+    .helpOption("-h, --help", "show this help")
+    .configureOutput({ outputError: () => undefined })
+    .exitOverride();
+}
+
+function describeRunCommand(): Command {
+  return newCommand("scoutc run")
+    .description("Compiles a Scout program, unless that has been done already, and runs it.")
+    .argument("[arguments...]", "for the program")
+    .passThroughOptions();
+}
+
+function describeCommand(): Command {
+  return newCommand("scoutc")
+    .description("Compiles a Scout program into one executable that runs on an NVIDIA GPU or on CPU threads.")
+    .option("-o, --output <file>", "where the result goes (default: the source's name, or stdout for --emit)")
     .addOption(new Option("--emit <form>", "show this form of the program instead").choices(TEXT_FORMS))
     .option("--print-after <pass>", "show the IR after this pass")
     .addOption(
       new Option("--check", "only report errors and warnings").conflicts(["emit", "printAfter", "output"]),
     )
+    .addOption(
+      new Option("--explain", "say what became of each loop of foralls, and why").conflicts([
+        "emit",
+        "printAfter",
+        "check",
+      ]),
+    )
     .version(`scoutc ${manifest.version}`, "--version", "show the version")
-    .helpOption("-h, --help", "show this help")
-    .addHelpText("after", EXAMPLES)
-    .configureOutput({ outputError: () => undefined })
-    .exitOverride();
+    .addHelpText("after", EXAMPLES);
 }
 
 function addDefine(text: string, earlier: ReadonlyMap<string, string> = new Map()): Map<string, string> {
@@ -64,13 +87,16 @@ function addDefine(text: string, earlier: ReadonlyMap<string, string> = new Map(
 
 /** Gives nothing where it has answered already, as for `--help`. */
 export function readCommandLine(words: readonly string[]): Request | undefined {
-  const command = describeCommand();
+  const runs = words[0] === "run";
+  const command = runs ? describeRunCommand() : describeCommand();
   try {
-    command.parse(words, { from: "user" });
+    command.parse(words.slice(Number(runs)), { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return undefined;
-    throw new UsageError(`${error.message.replace(/^error: /, "")}\nRun 'scoutc --help' to see the options.`);
+    throw new UsageError(
+      `${error.message.replace(/^error: /, "")}\nRun '${command.name()} --help' to see the options.`,
+    );
   }
   const [source] = command.args;
   const flags = command.opts<Flags>();
@@ -82,10 +108,13 @@ export function readCommandLine(words: readonly string[]): Request | undefined {
     printAfter: flags.printAfter,
     verify: process.env.SCOUT_VERIFY === "1",
   };
+  if (runs)
+    return { source, output: undefined, options, wordsBeforeSource: words.length - command.args.length };
   return { source, output: chooseOutput(source, flags.output, options.goal), options };
 }
 
-function chooseGoal({ check, emit, printAfter }: Flags): CompileOptions["goal"] {
+function chooseGoal({ check, explain, emit, printAfter }: Flags): CompileOptions["goal"] {
+  if (explain) return "explain";
   if (printAfter === undefined) return check ? "check" : (emit ?? "executable");
   if (emit && emit !== "ir")
     throw new UsageError(`--print-after shows IR, so it cannot go with --emit=${emit}`);

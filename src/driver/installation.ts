@@ -2,6 +2,10 @@
 export interface Installation {
   readonly root: string;
   readonly tools: Tools;
+  /** scoutc's own in the user's cache folder. */
+  readonly userFolder: string;
+  /** Changes whenever the compiler, its runtime or its tools do. */
+  readonly stamp: () => string;
   /** The path of `libscout.a`, which is built first if it is missing or stale. */
   readonly runtimeLibrary: () => Promise<string>;
 }

@@ -1,3 +1,4 @@
+import { writeSync } from "node:fs";
 import { type Diagnostic, hasErrors } from "../diagnostics/diagnostic.ts";
 import { renderDiagnostic } from "../diagnostics/render.ts";
 import { readCommandLine, type Request } from "./command-line.ts";
@@ -6,7 +7,11 @@ import type { Installation } from "./installation.ts";
 import { describeInternalError } from "./internal-error.ts";
 import type { ExtraGpu } from "./options.ts";
 import { checkOutput, writeOutput } from "./output.ts";
+import { openRunCache } from "./run-cache.ts";
 import { openSources } from "./sources.ts";
+
+/** Where `bin/scoutc` listens for the executable of `scoutc run`. */
+const ANSWER_DESCRIPTOR = 3;
 
 /** Does what the command line says, and gives the exit status. */
 export async function main(
@@ -26,7 +31,8 @@ export async function main(
   }
 }
 
-async function fulfil({ source, output, options }: Request, installation: Installation): Promise<number> {
+async function fulfil(request: Request, installation: Installation): Promise<number> {
+  const { source, output, options, wordsBeforeSource } = request;
   const sources = openSources();
   const entry = sources.read(source);
   if ("problem" in entry) {
@@ -34,11 +40,21 @@ async function fulfil({ source, output, options }: Request, installation: Instal
     return report([entry.diagnostic]);
   }
 
+  const cache =
+    wordsBeforeSource === undefined ? undefined : openRunCache(entry, options, installation, sources);
+  const handOver = (executable: string): number => {
+    writeSync(ANSWER_DESCRIPTOR, `${wordsBeforeSource} ${executable}`);
+    return STATUS.success;
+  };
+  const known = cache?.find();
+  if (known) return handOver(known);
+
   // `--help` and a faulty command line need not wait for the parser to be built.
   const { compile } = await import("./pipeline.ts");
   const { diagnostics, product } = await compile(entry, options, installation, sources);
   const status = report(diagnostics);
   if (product === undefined) return status;
+  if (cache) return handOver(cache.keep(product));
   if (output === undefined) {
     await print(product);
   } else {

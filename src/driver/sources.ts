@@ -16,10 +16,13 @@ export interface Sources {
   read(path: string): SourceFile | Unreadable;
   readImport(from: SourceFile, path: string): SourceFile | Unreadable;
   includes(path: string): boolean;
+  /** What each path of an import gave, in the order of the first use. */
+  imported(): ReadonlyMap<string, SourceFile | Unreadable>;
 }
 
 export function openSources(): Sources {
   const files = new Map<string, SourceFile | Unreadable>();
+  const imports = new Map<string, SourceFile | Unreadable>();
 
   function read(path: string): SourceFile | Unreadable {
     if (path.includes("\0")) return { problem: "a file's name cannot hold a NUL character" };
@@ -33,9 +36,17 @@ export function openSources(): Sources {
     }
   }
 
+  function readImport(from: SourceFile, written: string): SourceFile | Unreadable {
+    const path = isAbsolute(written) ? written : join(dirname(from.path), written);
+    const file = read(path);
+    imports.set(path, file);
+    return file;
+  }
+
   return {
     read,
-    readImport: (from, path) => read(isAbsolute(path) ? path : join(dirname(from.path), path)),
+    readImport,
+    imported: () => imports,
     includes: (path) => files.has(identify(path)),
   };
 }

@@ -12,7 +12,7 @@ import { BYTES } from "../numeric/scalar.ts";
 export type Field = number | string | Value;
 
 /** In the order of ScoutType. */
-const TYPES: readonly ValueType[] = ["bool", "byte", "int", "unsigned", "long", "float", "double", "string"];
+export const TYPES: readonly ValueType[] = ["bool", "byte", "int", "unsigned", "long", "float", "double", "string"];
 
 /** In the order of ScoutReduction. */
 export const REDUCTIONS: readonly Reduction["operator"][] = ["sum", "add", "or", "max"];
@@ -33,9 +33,10 @@ export function record(unit: Unit, name: string, fields: readonly Field[]): Valu
 }
 
 /** A symbol that another module defines. */
-function external(unit: Unit, name: string): Value {
+export function external(unit: Unit, name: string): Value {
   const { ExternalLinkage } = llvm.GlobalValue.LinkageTypes;
-  return new llvm.GlobalVariable(unit.module, unit.i8, true, ExternalLinkage, null, name);
+  const known = unit.module.getGlobalVariable(name);
+  return known ?? new llvm.GlobalVariable(unit.module, unit.i8, true, ExternalLinkage, null, name);
 }
 
 /** A ScoutPlaneType. */
@@ -95,7 +96,7 @@ function defaultOf(unit: Unit, { type, default: value }: Option): Field {
 
 function optionFields(unit: Unit, option: Option): Field[] {
   const hasDefault = Number(option.default !== undefined);
-  return [option.name, TYPES.indexOf(option.type), hasDefault, defaultOf(unit, option)];
+  return [option.name, TYPES.indexOf(option.type), hasDefault, defaultOf(unit, option), option.file ?? 0];
 }
 
 export interface ProgramParts {

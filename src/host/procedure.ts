@@ -4,6 +4,7 @@ import type { HostStatement, Procedure, Variable } from "../ir/ir.ts";
 import { Body, type Surroundings } from "../llvm/body.ts";
 import type { Unit, Value } from "../llvm/unit.ts";
 import { emitCall } from "./call.ts";
+import { emitFileStatement } from "./files.ts";
 import type { Frame, HostProgram } from "./frame.ts";
 import { emitLaunch } from "./launch.ts";
 import { Planes, type Element } from "./planes.ts";
@@ -56,6 +57,14 @@ function emitHostStatement(frame: Frame, statement: HostStatement): void {
       return setFromRuntime(frame, statement.target, "clock", []);
     case "exit":
       return runtime.stop("exit", wordOf(body, statement.code));
+    case "startProgress":
+      return runtime.call("start_progress", frame.unit.string(describeSpan(statement.span)));
+    case "progress":
+      return runtime.call("progress", wordOf(body, statement.at), wordOf(body, statement.end));
+    case "endProgress":
+      return runtime.call("end_progress");
+    default:
+      return emitFileStatement(frame, statement);
   }
 }
 

@@ -10,6 +10,7 @@ import type {
   ScalarType,
   UnaryOperator,
 } from "../numeric/scalar.ts";
+import type { FileStatement } from "./files.ts";
 import type { Sweep, SweepStatement } from "./sweep/sweep.ts";
 
 /** Strings exist on the host only. */
@@ -203,6 +204,11 @@ export type HostStatement =
     }
   | Launch
   | SweepStatement
+  | FileStatement
+  /** These stand around a counted loop, and each of its turns says how far it is, in `double`s. */
+  | { readonly kind: "startProgress"; readonly span: Span }
+  | { readonly kind: "progress"; readonly at: Expression; readonly end: Expression }
+  | { readonly kind: "endProgress" }
   /** Planes and arrays go by reference. */
   | {
       readonly kind: "call";
@@ -272,6 +278,8 @@ export interface Option {
   readonly name: string;
   readonly type: ValueType;
   readonly default?: Scalar | string;
+  /** For a path: what its file is for, in words. */
+  readonly file?: string;
 }
 
 /** Why the forall at a span did not join the stages before it, or why a sweep's steps are not blocked. */

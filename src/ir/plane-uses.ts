@@ -58,6 +58,9 @@ export function planesUsedBy(statement: Statement): readonly Plane[] {
       return planeUsesOf(statement.kernel).map(({ plane }) => plane);
     case "step":
       return [...new Set(statement.sweep.stages.flatMap((stage) => planesUsedBy(stage.kind === "launch" ? { ...stage, results: [] } : stage)))];
+    case "readFile":
+    case "writeFile":
+      return statement.planes;
     case "call":
       return statement.arguments.filter((argument) => argument.kind === "plane");
     default:

@@ -1,6 +1,7 @@
 /** Scout IR as text, for people and for tests. */
 import { locate, type Span } from "../diagnostics/span.ts";
 import { isFloating, type Scalar, type ScalarType } from "../numeric/scalar.ts";
+import type { FileAccess } from "./files.ts";
 import type {
   Address,
   AxisRange,
@@ -178,6 +179,14 @@ class Printer {
     return [JSON.stringify(format), ...values.map((value) => this.expression(value))].join(", ");
   }
 
+  private file({ path, formats }: FileAccess): string {
+    return `${this.expression(path)} as ${formats.join(" | ")}`;
+  }
+
+  private planes(planes: readonly Plane[]): string {
+    return planes.map((plane) => this.name(plane)).join(", ");
+  }
+
   private range(range: AxisRange | undefined): string {
     if (!range) return ":";
     const bounds = [range.low, range.high, range.step].map((bound) => this.expression(bound));
@@ -273,6 +282,24 @@ class Printer {
         return this.line(`${this.declare(statement.target)} = format ${this.message(statement.message)}`);
       case "clock":
         return this.line(`${this.declare(statement.target)} = clock`);
+      case "readFile":
+        return this.line(`${this.planes(statement.planes)} = read ${this.file(statement)}`);
+      case "measureFile":
+        return this.line(`${this.results(statement.results)}measure ${this.file(statement)}`);
+      case "writeFile":
+        return this.line(`write ${this.planes(statement.planes)} to ${this.file(statement)}`);
+      case "checkWritable":
+        return this.line(`check writable ${this.file(statement)}`);
+      case "writePicture":
+        return this.line(`draw ${this.name(statement.plane)} to ${this.file(statement)}`);
+      case "printToFile":
+        return this.line(`print ${this.message(statement.message)} to ${this.expression(statement.path)}`);
+      case "startProgress":
+        return this.line("start progress");
+      case "progress":
+        return this.line(`progress ${this.expression(statement.at)} of ${this.expression(statement.end)}`);
+      case "endProgress":
+        return this.line("end progress");
       case "exit":
         return this.line(`exit ${this.expression(statement.code)}`);
     }

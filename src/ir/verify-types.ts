@@ -1,6 +1,7 @@
 /** The verifier's rules for one statement by itself: types, ranks, and what may stand on the host. */
 import { BYTES, isFloating } from "../numeric/scalar.ts";
 import { MAX_NEIGHBOUR_OFFSET } from "./ir.ts";
+import { isFileStatement } from "./files.ts";
 import type { Address, Expression, Kernel, Launch, Message, Module, Plane, Statement } from "./ir.ts";
 import { reductionsOf } from "./sweep/sweep.ts";
 import { expressionsOf, forEachSubexpression, operandsOf } from "./walk.ts";
@@ -173,7 +174,11 @@ function isSoundStatement(statement: Statement, module: Module, kernel?: Kernel)
       return statement.target.type === "double";
     case "exit":
       return statement.code.type === "int";
+    case "progress":
+      return statement.at.type === "double" && statement.end.type === "double";
+    case "printToFile":
+      return statement.path.type === "string" && isSoundMessage(statement.message);
     default:
-      return true;
+      return !isFileStatement(statement) || statement.path.type === "string";
   }
 }

@@ -1,4 +1,5 @@
 /** Traversals of Scout IR. None enters a launch's kernel unless it says so. */
+import { isFileStatement } from "./files.ts";
 import type { Address, Expression, Kernel, Launch, Message, Module, Statement, Variable } from "./ir.ts";
 
 type Rewrite = (expression: Expression) => Expression;
@@ -112,8 +113,12 @@ export function mapExpressions(statement: Statement, rewrite: Rewrite): Statemen
       return { ...statement, arguments: statement.arguments.map((argument) => rewrite(argument)) };
     case "exit":
       return { ...statement, code: rewrite(statement.code) };
+    case "progress":
+      return { ...statement, at: rewrite(statement.at), end: rewrite(statement.end) };
+    case "printToFile":
+      return { ...statement, path: rewrite(statement.path), message: mapMessage(statement.message, rewrite) };
     default:
-      return statement;
+      return isFileStatement(statement) ? { ...statement, path: rewrite(statement.path) } : statement;
   }
 }
 
@@ -190,6 +195,7 @@ export function variablesSetBy(statement: Statement): readonly Variable[] {
     case "launch":
     case "call":
     case "step":
+    case "measureFile":
       return statement.results;
     default:
       return [];

@@ -10,6 +10,8 @@ export function unsettledBy(statement: Statement): readonly Plane[] {
     case "clear":
     case "download":
       return [statement.plane];
+    case "readFile":
+      return statement.planes;
     case "store":
       return statement.to.kind === "entry" ? [] : [statement.to.plane];
     case "call":

@@ -66,6 +66,9 @@ static ScoutStatus fill_in_defaults(Reader *reader) {
   for (int64_t index = 0; index < program->optionCount; index++) {
     const ScoutOption *option = &program->options[index];
     if (reader->given[index]) continue;
+    if (!option->hasDefault && option->file)
+      return scout_bad_usage(reader->context, "`%s` is missing: give the path of %s", option->name,
+                             option->file);
     if (!option->hasDefault)
       return scout_bad_usage(reader->context, "`%s` is missing: give %s", option->name,
                              scout_type_demand(option->type));

@@ -24,6 +24,9 @@ static void free_fields(ScoutContext *context) {
 }
 
 void scout_context_free(ScoutContext *context) {
+  scout_outbox_close(context);
+  scout_forget_measured(context);
+  scout_journals_free(&context->journals);
   scout_sweeps_close(context);
   free_fields(context);
   scout_report_close(context);

@@ -5,8 +5,12 @@
 #include "cpu.h"
 #include "gpu.h"
 #include "heap_strings.h"
+#include "journal.h"
+#include "load.h"
+#include "outbox.h"
 #include "plane.h"
 #include "pool.h"
+#include "progress.h"
 #include "report.h"
 #include "scout.h"
 #include "stats.h"
@@ -24,9 +28,17 @@ struct ScoutContext {
   ScoutPool pools[SCOUT_SIDES];
   ScoutPending *sweeps;       // per sweep of the program
   ScoutPending *lastFallible; // the last of those that can fail to take a step
+  bool tuning;                // SCOUT_TUNE, on a GPU
   ScoutReporting reporting;
   ScoutStrings strings;
   ScoutStats stats;
+  ScoutProgress progress;
+  ScoutMeasured measured;
+  ScoutOutbox *outbox;        // null until the first save
+  ScoutJournals journals;     // the outbox's, unless that is idle
+  ScoutAnimations animations; // likewise
+  // Null until a picture is drawn, so that a program that draws none links no writer.
+  bool (*finishAnimations)(ScoutAnimations *animations, bool keep, ScoutProblem *problem);
   ScoutText line; // scratch for formatting
   double startTime;
   int exitCode;           // with SCOUT_EXITED

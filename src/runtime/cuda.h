@@ -10,6 +10,8 @@ enum { CUDA_DEVICE_MULTIPROCESSORS = 16, CUDA_DEVICE_MAJOR = 75, CUDA_DEVICE_MIN
 enum { CUDA_FUNCTION_LOCAL_BYTES = 3, CUDA_FUNCTION_MAX_DYNAMIC_SHARED_BYTES = 8 };
 enum { CUDA_JIT_ERROR_LOG = 5, CUDA_JIT_ERROR_LOG_BYTES = 6 };
 enum { CUDA_MEMORY_DEVICE = 2 };
+enum { CUDA_EVENT_BLOCKING = 1, CUDA_EVENT_UNTIMED = 2 };
+enum { CUDA_STREAM_NON_BLOCKING = 1 };
 
 // One end of a CUDA_MEMCPY2D.
 typedef struct {
@@ -51,6 +53,17 @@ typedef struct {
   F(download, "cuMemcpyDtoH_v2", void *, uint64_t, size_t)                                                 \
   F(copy, "cuMemcpyDtoD_v2", uint64_t, uint64_t, size_t)                                                   \
   F(copy2D, "cuMemcpy2D_v2", const CudaCopy2D *)                                                           \
+  F(memoryInfo, "cuMemGetInfo_v2", size_t *, size_t *)                                                     \
+  F(allocatePinned, "cuMemAllocHost_v2", void **, size_t)                                                  \
+  F(freePinned, "cuMemFreeHost", void *)                                                                   \
+  F(createStream, "cuStreamCreate", void **, unsigned)                                                     \
+  F(destroyStream, "cuStreamDestroy_v2", void *)                                                           \
+  F(awaitStream, "cuStreamSynchronize", void *)                                                            \
+  F(startDownload, "cuMemcpyDtoHAsync_v2", void *, uint64_t, size_t, void *)                               \
+  F(createEvent, "cuEventCreate", void **, unsigned)                                                       \
+  F(destroyEvent, "cuEventDestroy_v2", void *)                                                             \
+  F(recordEvent, "cuEventRecord", void *, void *)                                                          \
+  F(awaitEvent, "cuEventSynchronize", void *)                                                              \
   F(launch, "cuLaunchKernel", void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     void *, void **, void **)
 

@@ -15,5 +15,16 @@ ScoutStatus scout_settle(ScoutContext *context) {
 ScoutStatus scout_finish(ScoutContext *context) {
   SCOUT_TRY(scout_catch_up_all(context, false));
   SCOUT_TRY(scout_report_check(context));
+  SCOUT_TRY(scout_outbox_drain(context));
   return context->gpu ? scout_gpu_status(context, scout_gpu_wait(context->gpu)) : SCOUT_OK;
+}
+
+ScoutStatus scout_wind_up(ScoutContext *context, ScoutStatus status) {
+  if (scout_outbox_drain(context) != SCOUT_OK) status = SCOUT_FAILED;
+  scout_progress_close(context);
+  ScoutProblem problem;
+  bool finished =
+      !context->finishAnimations || context->finishAnimations(&context->animations, true, &problem);
+  if (finished || status == SCOUT_FAILED) return status;
+  return scout_fail(context, NULL, "%s", problem.text);
 }

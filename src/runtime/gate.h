@@ -10,7 +10,11 @@ ScoutStatus scout_touch(ScoutContext *context, ScoutPlane *plane);
 // Comes before output and host errors: whatever could fail earlier in the program does so now.
 ScoutStatus scout_settle(ScoutContext *context);
 
-// Comes before `clock` and the program's end: all work is done.
+// Comes before `clock` and the program's end: all work is done, and all saves are written.
 ScoutStatus scout_finish(ScoutContext *context);
+
+// Follows the program, however it ended, and gives its true status: a save that fails only now came before
+// any other error. Animations end with the frames that they have.
+ScoutStatus scout_wind_up(ScoutContext *context, ScoutStatus status);
 
 #endif

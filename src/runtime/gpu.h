@@ -26,6 +26,7 @@ const char *scout_gpu_name(const ScoutGpu *gpu);
 // 0 where it fails.
 ScoutWord scout_gpu_allocate(ScoutGpu *gpu, size_t bytes);
 void scout_gpu_free(ScoutGpu *gpu, ScoutWord address);
+size_t scout_gpu_free_bytes(ScoutGpu *gpu);
 
 bool scout_gpu_zero(ScoutGpu *gpu, ScoutWord address, size_t bytes);
 bool scout_gpu_upload(ScoutGpu *gpu, ScoutWord to, const void *from, size_t bytes);
@@ -41,16 +42,32 @@ bool scout_gpu_run(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunchHeader *
                    ScoutWord *results);
 bool scout_gpu_wait(ScoutGpu *gpu);
 
+// A mark stands after all the work given so far. Forget any that is not null, even after a failure.
+typedef struct ScoutGpuMark ScoutGpuMark;
+bool scout_gpu_mark(ScoutGpu *gpu, ScoutGpuMark **mark);
+bool scout_gpu_await(ScoutGpu *gpu, ScoutGpuMark *mark);
+void scout_gpu_forget(ScoutGpu *gpu, ScoutGpuMark *mark);
+
+// A fetch is a download that waits only for a mark, and holds up no kernel. Once they are prepared, one other
+// thread may make them. It gives null, or the reason why it failed.
+bool scout_gpu_prepare_fetches(ScoutGpu *gpu);
+const char *scout_gpu_fetch(ScoutGpu *gpu, ScoutGpuMark *after, void *to, ScoutWord from, size_t bytes);
+
 // A schedule's kernel on this GPU. One that spills or does not fit has no resident blocks.
 typedef struct {
   void *function;
   int64_t residentBlocks;
+  int64_t bandRows, stepNanoseconds; // found by tuning; 0 without
 } ScoutGpuLoaded;
 
 bool scout_gpu_load_schedule(ScoutGpu *gpu, const ScoutGpuSchedule *schedule, ScoutGpuLoaded *loaded);
 
 // Whether a launch can cover a grid this large.
 bool scout_gpu_suits(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, const int64_t cells[3]);
+
+// The rows that a tile takes along the last axis, unless tuning has found better.
+int64_t scout_gpu_band_rows(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, const ScoutGpuLoaded *loaded,
+                            const int64_t cells[3]);
 
 // Starts the pass, and waits for it if its results are wanted.
 bool scout_gpu_run_pass(ScoutGpu *gpu, const ScoutPass *pass, const ScoutGpuSchedule *schedule,

@@ -18,6 +18,7 @@ struct ScoutGpu {
   void **kernels; // by ScoutKernel's index
   void *sumTree;
   ScoutGpuScratch arguments, results, leaves;
+  void *fetchStream, *staging; // null until the first fetch
   char name[128];
   char error[2048];
 };

@@ -3,9 +3,10 @@
 
 static const char ENVIRONMENT[] =
     "\nenvironment:\n"
-    "  SCOUT_DEVICE   auto (the default), cpu, gpu or gpu:N\n"
-    "  SCOUT_THREADS  the number of CPU threads\n"
-    "  SCOUT_STATS    1 for a table of times and copies, or a path ending in .json\n";
+    "  SCOUT_DEVICE    auto (the default), cpu, gpu or gpu:N\n"
+    "  SCOUT_THREADS   the number of CPU threads\n"
+    "  SCOUT_PROGRESS  1 for a progress bar, 0 for none; by default a terminal gets one\n"
+    "  SCOUT_STATS     1 for a table of times and copies, or a path ending in .json\n";
 
 void scout_add_usage(ScoutText *text, const ScoutProgram *program, const char *command) {
   scout_text_printf(text, "usage: %s", command);
@@ -27,8 +28,10 @@ static void add_parameters(ScoutText *text, const ScoutOption *options, int64_t 
   scout_text_printf(text, "\nparameters, in this order or as --name=value:\n");
   for (const ScoutOption *option = options; option < options + count; option++) {
     scout_text_printf(text, "  --%s%*s  %-8s  %s", option->name, widest - letters_in(option->name), "",
-                      scout_type_name(option->type), option->hasDefault ? "default: " : "required");
+                      option->file ? "file" : scout_type_name(option->type),
+                      option->hasDefault ? "default: " : "required");
     if (option->hasDefault) scout_show_value(text, option->type, option->defaultValue);
+    if (option->file) scout_text_printf(text, " (%s)", option->file);
     scout_text_printf(text, "\n");
   }
 }

@@ -25,6 +25,7 @@ static ScoutStatus prepare(ScoutContext *context, const char *command, char **wo
     scout_text_printf(&context->error, "\n`%s --help` says more.", command);
     return status;
   }
+  SCOUT_TRY(scout_progress_open(context, getenv("SCOUT_PROGRESS")));
   SCOUT_TRY(scout_stats_open(context, getenv("SCOUT_STATS")));
   return scout_device_open(context, getenv("SCOUT_DEVICE"), getenv("SCOUT_THREADS"));
 }
@@ -51,13 +52,14 @@ static int run_command(ScoutContext *context, const char *command, char **words)
   ScoutWord arguments[context->program->optionCount + 1];
   ScoutStatus status = prepare(context, command, words, arguments);
   if (status != SCOUT_OK) return conclude(context, command, status);
-  int code = conclude(context, command, run(context, arguments));
+  int code = conclude(context, command, scout_wind_up(context, run(context, arguments)));
   status = scout_stats_write(context);
   return status == SCOUT_OK ? code : conclude(context, command, status);
 }
 
 int scout_main(const ScoutProgram *program, int argc, char **argv) {
-  const char *command = argc > 0 ? argv[0] : "program";
+  const char *command = getenv("SCOUT_COMMAND"); // from `scoutc run`, whose executables have no fit name
+  if (!command) command = argc > 0 ? argv[0] : "program";
   ScoutContext *context = scout_context_new(program);
   if (!context) {
     fprintf(stderr, "%s: error: out of memory\n", command);

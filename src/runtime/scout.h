@@ -33,6 +33,7 @@ typedef struct {
   int64_t type; // ScoutType
   int64_t hasDefault;
   ScoutWord defaultValue;
+  const char *file; // for a path: what its file is for, in words
 } ScoutOption;
 
 typedef ScoutStatus ScoutEntry(ScoutContext *context, const ScoutWord *arguments, ScoutWord *result);
@@ -102,5 +103,10 @@ ScoutStatus scout_check_failed(ScoutContext *context, const char *where, const c
                                const ScoutWord *values);
 ScoutStatus scout_clock(ScoutContext *context, double *seconds);
 ScoutStatus scout_exit(ScoutContext *context, int64_t code);
+
+// Around a counted loop, and at the start of each turn, with the bits of two doubles.
+ScoutStatus scout_start_progress(ScoutContext *context, const char *where);
+ScoutStatus scout_progress(ScoutContext *context, ScoutWord at, ScoutWord end);
+ScoutStatus scout_end_progress(ScoutContext *context);
 
 #endif

@@ -174,7 +174,7 @@ export function inline(
 }
 
 /** Gives the storage of an `out` parameter. */
-function bindValue(
+export function bindValue(
   context: Context,
   parameter: Extract<typed.Parameter, { kind: "value" }>,
   value: Value,
@@ -211,7 +211,7 @@ function bindField(
   });
 }
 
-function lowerBody(context: Context, { name, span, body, result: type }: typed.FunctionDefinition): Value {
+export function lowerBody(context: Context, { name, span, body, result: type }: typed.FunctionDefinition): Value {
   const statements = body.kind === "block" ? body.body : [body];
   const last = statements.at(-1);
   const final = last?.kind === "return" ? last : undefined;

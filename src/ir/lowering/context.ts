@@ -17,10 +17,6 @@ export class Refusal extends Error {
   }
 }
 
-export function unsupported(span: Span, what: string): Refusal {
-  return new Refusal(span, `${what} is not supported yet`);
-}
-
 /** The module that is being made. */
 export interface Unit {
   readonly program: typed.Program;
@@ -60,6 +56,8 @@ export interface Frame {
 export interface Exit {
   readonly label: Label;
   readonly livePlanes: number;
+  /** It lies outside the loop that shows its progress. */
+  readonly endsProgress?: boolean;
 }
 
 export interface Context {
@@ -73,6 +71,8 @@ export interface Context {
   /** How many nodes inlining and unrolling have added to this procedure or kernel. */
   readonly growth: { inlined: number; unrolled: number };
   readonly inLoop: boolean;
+  /** A loop around this point does. */
+  readonly showsProgress?: boolean;
   /** How many times the unrolled loops around this point repeat it. */
   readonly copies: number;
   readonly breakTo?: Exit;
@@ -110,6 +110,7 @@ function release({ code, live }: Context, kept: number): void {
 
 export function jump(context: Context, exit: Exit): void {
   release(context, exit.livePlanes);
+  if (exit.endsProgress) context.code.add({ kind: "endProgress" });
   context.code.leave(exit.label);
 }
 

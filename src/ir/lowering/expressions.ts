@@ -16,7 +16,8 @@ import {
 } from "../build.ts";
 import type { Expression, Message } from "../ir.ts";
 import { lowerCall } from "./calls.ts";
-import { domainOf, lookUp, unsupported, type Context } from "./context.ts";
+import { domainOf, lookUp, type Context } from "./context.ts";
+import { lowerPath, measure } from "./files.ts";
 import { flatten, leavesOf } from "./leaves.ts";
 import { inRange, messageOf, quoted, shown } from "./messages.ts";
 import { lowerElement, lowerNeighbour } from "./neighbours.ts";
@@ -108,7 +109,7 @@ export function lowerExpression(context: Context, node: typed.Expression): Value
       return valueOf([target]);
     }
     case "shape":
-      throw unsupported(node.span, "`shape`");
+      return valueOf(measure(context, lowerPath(context, "read", node.path, node.span)));
   }
 }
 

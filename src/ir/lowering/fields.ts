@@ -19,16 +19,25 @@ type Node<Kind> = Extract<typed.Statement, { kind: Kind }>;
 const MAX_CELLS_PER_AXIS = 2 ** 31 - 2;
 
 export function declareGrid(context: Context, { grid, sizes }: Node<"declareGrid">): void {
-  const { code, frame } = context;
-  const size = lowerScalars(context, sizes).map((value, axis) => {
-    const name = `${grid.name}.n${"xyz"[axis]}`;
-    const given = code.freeze(value, name);
-    const format = `the size of \`${grid.name}\` along ${"xyz"[axis]} is %d, but must be from 0 to ${MAX_CELLS_PER_AXIS}`;
-    if (frame.checked)
-      code.check(inRange(given, int(MAX_CELLS_PER_AXIS + 1)), sizes[axis].span, format, [shown(given)]);
-    return code.bind(convert("int", given), name);
-  });
-  frame.grids.set(grid, { name: grid.name, size });
+  const size = lowerScalars(context, sizes).map((value, axis) =>
+    gridSize(context, grid, axis, value, sizes[axis].span),
+  );
+  context.frame.grids.set(grid, { name: grid.name, size });
+}
+
+/** Checks an integer, and gives it as an `int` that does not change. */
+export function gridSize(
+  { code, frame }: Context,
+  grid: typed.Grid,
+  axis: number,
+  value: Expression,
+  span: Span,
+): Expression {
+  const name = `${grid.name}.n${"xyz"[axis]}`;
+  const given = code.freeze(value, name);
+  const format = `the size of \`${grid.name}\` along ${"xyz"[axis]} is %d, but must be from 0 to ${MAX_CELLS_PER_AXIS}`;
+  if (frame.checked) code.check(inRange(given, int(MAX_CELLS_PER_AXIS + 1)), span, format, [shown(given)]);
+  return code.bind(convert("int", given), name);
 }
 
 export function splitField({ name, element, site }: typed.Field, grid: Grid): LoweredField {

@@ -6,6 +6,7 @@ import type { Expression, Label } from "../ir.ts";
 import { exitTo, lookUp, type Context } from "./context.ts";
 import { lowerScalar } from "./expressions.ts";
 import { placeOf, valueOf, write, type Place } from "./places.ts";
+import { countOf, reportProgress, type Count } from "./progress.ts";
 import { lowerScope, lowerStatements } from "./statements.ts";
 import { assignedIn, summarise } from "./summary.ts";
 
@@ -24,11 +25,21 @@ const MAX_UNROLLED_WEIGHT = 40_000;
 export function lowerLoop(context: Context, loop: Loop): void {
   const course = foresee(context, loop, turnLimit(context, loop));
   if (course) return unroll(context, loop, course);
+  const count = countOf(context, loop);
+  if (!count) return keepLoop(context, loop);
+  const returnTo = context.returnTo && { ...context.returnTo, endsProgress: true };
+  context.code.add({ kind: "startProgress", span: loop.span });
+  keepLoop({ ...context, showsProgress: true, returnTo }, loop, count);
+  context.code.add({ kind: "endProgress" });
+}
+
+function keepLoop(context: Context, loop: Loop, count?: Count): void {
   const { code } = context;
   const inner = { ...context, inLoop: true };
   code.loop(loop.span, (label) => {
     const test = (): void => code.when(not(lowerScalar(inner, loop.condition)), () => code.leave(label));
     if (loop.testFirst) test();
+    if (count) reportProgress(inner, count);
     lowerTurn(inner, loop, label);
     lowerStatements(inner, loop.step);
     if (!loop.testFirst) test();

@@ -17,7 +17,7 @@ interface Bounds extends AxisRange {
 
 export function lowerPart(
   context: Context,
-  forall: Extract<typed.Statement, { kind: "forall" }>,
+  forall: Extract<typed.Statement, { kind: "forall" | "render" }>,
 ): { readonly domain: Domain; readonly part?: Launch["part"] } {
   const domain = domainOf(context, forall.domain);
   const bounds = forall.part?.map((part, axis) =>

@@ -2,15 +2,17 @@
 import type { Span } from "../../diagnostics/span.ts";
 import type * as typed from "../../sema/program.ts";
 import { convert, zero } from "../build.ts";
-import { exitTo, jump, scoped, unsupported, type Context } from "./context.ts";
+import { exitTo, jump, scoped, type Context } from "./context.ts";
 import { lowerExpression, lowerMessage, lowerPlace, lowerScalar } from "./expressions.ts";
 import { declareField, declareGrid, lowerScan, lowerSort, lowerSwap } from "./fields.ts";
+import { lowerPath, lowerPrintToFile, readField, writeFields } from "./files.ts";
 import { launch } from "./launch.ts";
 import { leavesOf } from "./leaves.ts";
 import { lowerLoop } from "./loops.ts";
 import { quoted, verbatim } from "./messages.ts";
 import { lowerPart } from "./parts.ts";
 import { allocate, assign, fitsVariables, freeze, placeOf, write, writeZero, type Value } from "./places.ts";
+import { lowerRender } from "./render.ts";
 import { lowerUpdate } from "./updates.ts";
 
 type Node<Kind> = Extract<typed.Statement, { kind: Kind }>;
@@ -58,7 +60,7 @@ export function lowerStatement(context: Context, node: typed.Statement): void {
     case "sort":
       return lowerSort(context, node);
     case "print": {
-      if (node.path) throw unsupported(node.span, "`fprintf`");
+      if (node.path) return lowerPrintToFile(context, node, node.path);
       const message = lowerMessage(context, node.pieces);
       return context.kernel?.isSilent ? undefined : code.add({ kind: "print", message });
     }
@@ -67,10 +69,11 @@ export function lowerStatement(context: Context, node: typed.Statement): void {
     case "exit":
       return code.add({ kind: "exit", code: convert("int", lowerScalar(context, node.code)) });
     case "load":
+      return readField(context, node.field, lowerPath(context, "read", node.path, node.span));
     case "save":
-      throw unsupported(node.span, `\`${node.kind}\``);
+      return writeFields(context, node.fields, lowerPath(context, "write", node.path, node.span));
     case "render":
-      throw unsupported(node.span, "`renderall`");
+      return lowerRender(context, node);
   }
 }
 
@@ -106,11 +109,11 @@ function smallZero(type: typed.Type): Value | undefined {
 }
 
 function lowerForall(host: Context, node: Node<"forall">): void {
-  launch(host, { ...lowerPart(host, node), span: node.span }, (context) =>
-    context.code.block("turn", (label) =>
-      lowerStatement({ ...context, continueTo: exitTo(context, label) }, node.body),
-    ),
-  );
+  launch(host, { ...lowerPart(host, node), span: node.span }, (cell) => lowerCellTurn(cell, node.body));
+}
+
+export function lowerCellTurn(cell: Context, body: typed.Statement): void {
+  cell.code.block("turn", (label) => lowerStatement({ ...cell, continueTo: exitTo(cell, label) }, body));
 }
 
 function lowerAssert(context: Context, { condition, message, span }: Node<"assert">): void {

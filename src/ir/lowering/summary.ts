@@ -36,8 +36,10 @@ export interface Summary {
   readonly recurses: boolean;
 }
 
+const LAUNCHING: ReadonlySet<Node["kind"]> = new Set(["forall", "render", "reduction"]);
 const FIELD_WORK: ReadonlySet<Node["kind"]> = new Set([
   "forall",
+  "render",
   "reduction",
   "swap",
   "scan",
@@ -70,7 +72,7 @@ export function summarise(node: Node): Summary {
   }
   const summary = {
     weight: parts.reduce((sum, part) => sum + part.weight, 1),
-    launches: node.kind === "forall" || node.kind === "reduction" || parts.some((part) => part.launches),
+    launches: LAUNCHING.has(node.kind) || parts.some((part) => part.launches),
     worksOnFields: FIELD_WORK.has(node.kind) || parts.some((part) => part.worksOnFields),
     writes: targetsOf(node).length > 0 || parts.some((part) => part.writes),
     recurses: parts.some((part) => part.recurses),

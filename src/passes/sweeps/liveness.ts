@@ -46,6 +46,8 @@ export function livePlanesAfter(procedure: Procedure): ReadonlyMap<Statement, Li
       case "create":
       case "release":
         return without(live, [statement.plane]);
+      case "readFile":
+        return without(live, statement.planes);
       case "launch":
       case "share":
       case "clear": {

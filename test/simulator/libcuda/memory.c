@@ -2,6 +2,7 @@
 #include "memory.h"
 #include "device.h"
 #include "launches.h"
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -19,6 +20,18 @@ typedef struct Allocation {
 
 static Allocation *allocations;
 static size_t deviceBytes;
+
+// Over the list of allocations, and whether their pages are open.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void unlock(pthread_mutex_t **held) { pthread_mutex_unlock(*held); }
+
+// Holds the lock until the function returns.
+#define HOLD_LOCK()          \
+  pthread_mutex_lock(&lock); \
+  __attribute__((cleanup(unlock))) pthread_mutex_t *held = &lock
+
+static size_t memory_size(void) { return (size_t)setting("SCOUT_SIM_MEMORY", 8LL << 30); }
 
 static size_t round_up(size_t n, size_t unit) { return (n + unit - 1) / unit * unit; }
 
@@ -44,6 +57,7 @@ static bool is_unused(const char *from, const char *to) {
 }
 
 void open_device_memory(void) {
+  pthread_mutex_lock(&lock);
   for (Allocation *each = allocations; each; each = each->next) set_open(each, true);
 }
 
@@ -54,14 +68,15 @@ bool close_device_memory(void) {
     intact &= is_unused(each->start + each->bytes, each->pages + each->pageBytes);
     set_open(each, false);
   }
+  pthread_mutex_unlock(&lock);
   return intact;
 }
 
 static Status allocate(char **address, size_t bytes, bool pinned) {
   TRY(check_context());
   if (bytes == 0) return INVALID_VALUE;
-  size_t limit = (size_t)setting("SCOUT_SIM_MEMORY", 8LL << 30);
-  if (!pinned && bytes > limit - deviceBytes) return OUT_OF_MEMORY;
+  HOLD_LOCK();
+  if (!pinned && bytes > memory_size() - deviceBytes) return OUT_OF_MEMORY;
   size_t pageBytes = round_up(bytes, PAGE);
   char *pages = map_guarded(pageBytes);
   Allocation *allocation = pages ? malloc(sizeof *allocation) : NULL;
@@ -81,6 +96,7 @@ static Status allocate(char **address, size_t bytes, bool pinned) {
 
 static Status release(const char *address, bool pinned) {
   TRY(finish_launches());
+  HOLD_LOCK();
   Allocation **link = &allocations;
   while (*link && (*link)->start != address) link = &(*link)->next;
   Allocation *allocation = *link;
@@ -97,6 +113,12 @@ Status cuMemAllocHost_v2(char **address, size_t bytes) { return allocate(address
 Status cuMemFree_v2(char *address) { return release(address, false); }
 Status cuMemFreeHost(char *address) { return release(address, true); }
 
+Status cuMemGetInfo_v2(size_t *unused, size_t *total) {
+  *total = memory_size();
+  *unused = *total - deviceBytes;
+  return check_context();
+}
+
 // The allocation that holds all these bytes, if any.
 static const Allocation *holder(const char *address, size_t bytes) {
   for (const Allocation *each = allocations; each; each = each->next) {
@@ -108,11 +130,22 @@ static const Allocation *holder(const char *address, size_t bytes) {
 
 Status cuMemsetD8_v2(char *address, unsigned char value, size_t bytes) {
   TRY(finish_launches());
+  HOLD_LOCK();
   const Allocation *target = holder(address, bytes);
   if (!target) return INVALID_VALUE;
   set_open(target, true);
   memset(address, value, bytes);
   set_open(target, false);
+  return SUCCESS;
+}
+
+Status copy_to_pinned(char *to, const char *from, size_t bytes) {
+  HOLD_LOCK();
+  const Allocation *source = holder(from, bytes), *target = holder(to, bytes);
+  if (!source || !target || !target->pinned) return INVALID_VALUE;
+  set_open(source, true);
+  memcpy(to, from, bytes);
+  set_open(source, false);
   return SUCCESS;
 }
 
@@ -143,6 +176,7 @@ static Status resolve(const Copy *copy, const CopyEnd *end, char **first, const 
 Status cuMemcpy2D_v2(const Copy *copy) {
   TRY(finish_launches());
   if (copy->width == 0 || copy->height == 0) return SUCCESS;
+  HOLD_LOCK();
   char *from, *to;
   const Allocation *source, *target;
   TRY(resolve(copy, &copy->from, &from, &source));

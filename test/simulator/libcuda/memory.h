@@ -2,6 +2,7 @@
 #ifndef SIMULATOR_MEMORY_H
 #define SIMULATOR_MEMORY_H
 
+#include "device.h"
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -13,9 +14,13 @@ void poison(void *start, size_t bytes);
 // Open memory whose size is rounded up to pages, with a wide closed stretch on either side. NULL without memory.
 char *map_guarded(size_t bytes);
 
+// Other threads' copies wait until it is closed again.
 void open_device_memory(void);
 
 // False if something wrote just outside an allocation, where no guard page could catch it.
 bool close_device_memory(void);
+
+// Unlike the default stream's copies, it waits for no launch.
+Status copy_to_pinned(char *to, const char *from, size_t bytes);
 
 #endif

@@ -1,0 +1,69 @@
+/** Host statements that read and write files. They find a plane wherever it is, so none needs a `download`. */
+import type { Span } from "../diagnostics/span.ts";
+import type { ScalarType } from "../numeric/scalar.ts";
+import type { Expression, Message, Plane, Stagger, Statement, Variable } from "./ir.ts";
+
+export type FileFormat = "npy" | "table" | "png" | "pnm" | "vti" | "gif";
+
+/** A field's element before it is split into planes. */
+export type ElementType =
+  | { readonly kind: "scalar"; readonly scalar: ScalarType }
+  | { readonly kind: "vector"; readonly scalar: ScalarType; readonly size: number }
+  | { readonly kind: "array"; readonly element: ElementType; readonly length: number }
+  | {
+      readonly kind: "struct";
+      readonly members: readonly { readonly name: string; readonly type: ElementType }[];
+    };
+
+/** A field as a file sees it. */
+export interface FileField {
+  readonly name: string;
+  readonly element: ElementType;
+  readonly stagger: Stagger;
+}
+
+export interface FileAccess {
+  readonly path: Expression;
+  /** Those that the path may name. An executable holds the code of no others. */
+  readonly formats: readonly FileFormat[];
+  readonly span: Span;
+}
+
+/** `planes` holds those of each field in turn. */
+export type FileStatement =
+  /** Replaces the planes, and leaves them on the host. */
+  | (FileAccess & { readonly kind: "readFile"; readonly field: FileField; readonly planes: readonly Plane[] })
+  /** Three `int`s: the cells of the grid on which the file fills this field, or else any scalar field. */
+  | (FileAccess & {
+      readonly kind: "measureFile";
+      readonly field?: FileField;
+      readonly results: readonly Variable[];
+    })
+  | (FileAccess & {
+      readonly kind: "writeFile";
+      readonly fields: readonly FileField[];
+      readonly planes: readonly Plane[];
+    })
+  /** A run-time error unless `writeFile` could save the field. */
+  | (FileAccess & { readonly kind: "checkWritable"; readonly field: FileField })
+  /** From a 2-D plane of `unsigned`s: red | green << 8 | blue << 16. */
+  | (FileAccess & { readonly kind: "writePicture"; readonly plane: Plane })
+  | {
+      readonly kind: "printToFile";
+      readonly path: Expression;
+      readonly message: Message;
+      readonly span: Span;
+    };
+
+const KINDS: ReadonlySet<string> = new Set<FileStatement["kind"]>([
+  "readFile",
+  "measureFile",
+  "writeFile",
+  "checkWritable",
+  "writePicture",
+  "printToFile",
+]);
+
+export function isFileStatement(statement: Statement): statement is FileStatement {
+  return KINDS.has(statement.kind);
+}
