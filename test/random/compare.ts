@@ -107,6 +107,7 @@ function machineFor({ sizes, steps }: Run, cache: string): Environment {
   return {
     SCOUT_THREADS: `${1 + (sizes[0] % 3)}`,
     SCOUT_CPU_LEVEL: `${Math.min(steps % 4, 2)}`,
+    SCOUT_CPU_TILES: [undefined, "32", "8,16,3,5,2", "4,1,1,2,1"][(sizes[0] + (steps >> 2)) % 4],
     SCOUT_TUNE: steps > 24 ? "1" : undefined,
     XDG_CACHE_HOME: cache,
     SCOUT_SIM_MULTIPROCESSORS: `${[4, 1, 132][(sizes[0] + steps) % 3]}`,

@@ -45,7 +45,7 @@ export interface Tiling {
   readonly exchangeBytes: number;
 }
 
-/** The rows beyond a lane's own that are read. */
+/** The rows beyond a lane's own that are read, as far as the next warp's go. Warps further off pass on the same. */
 export interface Exchange extends Reach {
   readonly start: number;
 }
@@ -66,8 +66,8 @@ function layOutExchanges(shape: Shape, plan: Plan): Pick<Tiling, "exchanges" | "
     const known = reaches.get(signal) ?? { low: 0, high: 0 };
     if (signal.source.kind !== "zero")
       reaches.set(signal, {
-        low: Math.min(known.low, reach[1].low),
-        high: Math.max(known.high, reach[1].high),
+        low: Math.max(Math.min(known.low, reach[1].low), -shape.rows),
+        high: Math.min(Math.max(known.high, reach[1].high), shape.rows),
       });
   }
   const exchanges = new Map<Signal, Exchange>();

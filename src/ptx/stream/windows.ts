@@ -85,11 +85,7 @@ export class Windows {
         const cells = Array.from({ length: tiling.shape.columns }, (_, column) =>
           this.held(signal, 0, { row, column }),
         );
-        storeShared(device,
-          heldType(signal.type),
-          this.exchangeRow(signal, beyond, warp, 0),
-          cells,
-        );
+        storeShared(device, heldType(signal.type), this.exchangeRow(signal, beyond, warp, 0), cells);
       }
     }
     this.history.endTurn();
@@ -164,13 +160,16 @@ export class Windows {
     return unpackCell(device, signal.type, word, column);
   }
 
-  /** At a block's border the row is the warp's own, which is as good as any for a halo. */
+  /** At a block's border the row is the outermost warp's, which is as good as any for a halo. */
   private fromOtherWarp(signal: Signal, row: number): readonly Value[] {
     const { device, tiling, int, warp } = this.tile;
     const { rows, warps, columns } = tiling.shape;
-    const other = row < 0 ? int.max(int.add(warp, -1), 0) : int.min(int.add(warp, 1), warps - 1);
+    const warpsAway = Math.floor(row / rows);
+    const there = row - warpsAway * rows;
+    const other =
+      row < 0 ? int.max(int.add(warp, warpsAway), 0) : int.min(int.add(warp, warpsAway), warps - 1);
     return this.once(`shared ${this.key(signal, { row, column: 0 })}`, () => {
-      const first = this.exchangeRow(signal, row < 0 ? row : row - rows, other, 1);
+      const first = this.exchangeRow(signal, row < 0 ? there - rows : there, other, 1);
       const cells = loadWords(device, device.shared, heldType(signal.type), first, columns);
       // Before the first turn nothing has been written.
       return signal.type === "byte" ? cells.map((cell) => int.and(cell, 255)) : cells;

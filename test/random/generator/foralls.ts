@@ -51,9 +51,9 @@ function elementCall(cell: CellScope, source: Field): string {
   const reads = times(2, () => neighbour(within, { ...source, name: "f" }, dice.pick(leaves)));
   const body = `if (${reads[0]} > rate) return 0.9 * rate; return sign(${reads[1]} - 0.1) * 0.5;`;
   world.functions.push(
-    `float ${name}(const ${type}@${source.site.name} f${dimensions}, float rate) { ${body} }`,
+    `float ${name}(const ${type}@${source.site.name} f${dimensions}, float rate, int t) { ${body} }`,
   );
-  return `${name}(${source.name}, ${real(simpler(cell))})`;
+  return `${name}(${source.name}, ${real(simpler(cell))}, t)`;
 }
 
 function assignOwn(cell: CellScope, field: Field): string {
