@@ -10,8 +10,14 @@ export const BOX = {
   leafShift: 9,
   leafPitch: 10,
   leafSlice: 11,
-  words: 12,
+  streams: 12,
+  shift: 13,
+  period: 16,
+  words: 19,
 } as const;
+
+/** In a ScoutCpuStream. */
+export const STREAM = { starts: 0, mask: 1, stride: 2, pitch: 3, words: 4 } as const;
 
 /** A ScoutCpuCode takes the launch's words and the box's. */
 export const BOX_PARAMETERS = ["i64*", "i64*"] as const;

@@ -1,21 +1,25 @@
 /**
  * What every version of a kernel does with its box: reading the arguments, the loop over rows, the totals.
  */
-import type { Reduction } from "../ir/ir.ts";
+import type { Neighbour, Reduction } from "../ir/ir.ts";
 import { HEADER, type KernelLayout, type ProgramLayout } from "../llvm/abi.ts";
 import { Arithmetic } from "../llvm/arithmetic.ts";
-import type { KernelFrame } from "../llvm/frame.ts";
+import { emitRuledIndex } from "../llvm/edges.ts";
+import { cellsAlong, type KernelFrame } from "../llvm/frame.ts";
 import type { Library } from "../llvm/library.ts";
 import { Memory } from "../llvm/memory.ts";
 import { combineTerms } from "../llvm/plain-cell.ts";
 import type { Unit, Value } from "../llvm/unit.ts";
 import type { ScalarType } from "../numeric/scalar.ts";
-import { BOX } from "./abi.ts";
+import { BOX, STREAM } from "./abi.ts";
+import { streamsOf, type Streams } from "./streams.ts";
 
 export class Box implements KernelFrame {
   readonly unit: Unit;
   readonly memory: Memory;
   readonly scalar: Arithmetic;
+  readonly streams: Streams;
+  private readonly streamWords: readonly Value[];
   private readonly words: readonly Value[];
   private readonly boxWords: readonly Value[];
 
@@ -31,6 +35,10 @@ export class Box implements KernelFrame {
     this.scalar = new Arithmetic(this.unit);
     this.words = this.loadWords(launch, layout.words);
     this.boxWords = this.loadWords(box, BOX.words);
+    this.streams = streamsOf(layout.kernel);
+    const streamCount = this.streams.reads.length + layout.kernel.outputs.length;
+    const streams = this.memory.pointer("long", this.boxWords[BOX.streams]);
+    this.streamWords = this.loadWords(streams, STREAM.words * streamCount);
   }
 
   word(index: number): Value {
@@ -63,6 +71,41 @@ export class Box implements KernelFrame {
       );
     };
     descend(this.layout.kernel.grid.size.length - 1, []);
+  }
+
+  /** The index that the cell at `position`, an `i32`, reads along an axis, as an `i64` for a stream. */
+  ruledIndex({ plane, offsets, rules }: Neighbour, axis: number, position: Value): Value {
+    const { unit, scalar } = this;
+    const { builder } = unit;
+    const [offset, rule] = [offsets[axis], rules[axis]];
+    const reach = { position, offset, staggered: plane.stagger[axis], cells: cellsAlong(this, axis) };
+    // A tile holds only what is near, so even a read whose value is not used must stay near.
+    const ruled = builder.CreateZExt(
+      emitRuledIndex(scalar, reach, rule === "inside" ? "clamp" : rule),
+      unit.i64,
+    );
+    if (rule !== "circular") return ruled;
+    const wanted = builder.CreateAdd(builder.CreateZExt(position, unit.i64), unit.int64(offset));
+    const onward = scalar.binary(offset < 0 ? "-" : "+", "long", ruled, this.boxWords[BOX.period + axis]);
+    return scalar.select(builder.CreateICmpEQ(wanted, ruled), ruled, onward);
+  }
+
+  /** Points to column 0 of a stream's row. */
+  rowStart(stream: number, type: ScalarType, row: readonly Value[]): Value {
+    const { memory, boxWords } = this;
+    const { builder } = this.unit;
+    const word = (field: number): Value => this.streamWords[STREAM.words * stream + field];
+    const indices = row.map((index, n) => builder.CreateAdd(index, boxWords[BOX.shift + n + 1]));
+    const place = row.length > 0 ? builder.CreateAnd(indices.at(-1)!, word(STREAM.mask)) : 0;
+    const address = indices.reduce(
+      (sum, index, n) =>
+        builder.CreateAdd(
+          sum,
+          builder.CreateMul(index, word(n === row.length - 1 ? STREAM.stride : STREAM.pitch)),
+        ),
+      memory.load("long", memory.pointer("long", word(STREAM.starts), place)),
+    );
+    return memory.pointer(type, address, boxWords[BOX.shift]);
   }
 
   /** Points to the leaf to which the kernel's n-th sum adds the cell. */

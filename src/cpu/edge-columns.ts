@@ -3,14 +3,13 @@
  * lay outside it. Which columns those stand for is the same in every row, so it is worked out once per box.
  */
 import type { Neighbour } from "../ir/ir.ts";
-import { emitRuledIndex } from "../llvm/edges.ts";
 import { cellsAlong } from "../llvm/frame.ts";
 import type { Value } from "../llvm/unit.ts";
 import type { Box } from "./box.ts";
 import { extraColumns } from "./footprint.ts";
 import type { Lanes } from "./lanes.ts";
 
-/** The cell at `position` reads `column`. Both are `i32`s. */
+/** The cell at `position`, an `i32`, reads `column`, an `i64`. */
 interface Mend {
   readonly position: Value;
   readonly column: Value;
@@ -89,9 +88,12 @@ export class EdgeColumns {
     return unit.read(result);
   }
 
-  private columnFor({ plane, offsets, rules }: Neighbour, position: Value): Value {
+  /** For a cell outside the box, it is any column that a tile is sure to hold. */
+  private columnFor(neighbour: Neighbour, position: Value): Value {
     const { box } = this;
-    const reach = { position, offset: offsets[0], cells: cellsAlong(box, 0), staggered: plane.stagger[0] };
-    return emitRuledIndex(box.scalar, reach, rules[0]);
+    const { builder, i64 } = box.unit;
+    const fromLow = (column: Value): Value => builder.CreateSub(column, box.low(0));
+    const inBox = builder.CreateICmpULT(fromLow(builder.CreateSExt(position, i64)), fromLow(box.high(0)));
+    return box.scalar.select(inBox, box.ruledIndex(neighbour, 0, position), box.low(0));
   }
 }

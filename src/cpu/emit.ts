@@ -3,6 +3,7 @@ import type { Module } from "../ir/ir.ts";
 import type { KernelLayout, ProgramLayout } from "../llvm/abi.ts";
 import { Library } from "../llvm/library.ts";
 import { llvm, Unit, X86_64_PRELUDE } from "../llvm/unit.ts";
+import { BYTES } from "../numeric/scalar.ts";
 import { BOX_PARAMETERS } from "./abi.ts";
 import { Box } from "./box.ts";
 import { costOf } from "./cost.ts";
@@ -16,6 +17,7 @@ import {
   type Width,
 } from "./plan.ts";
 import { emitScalarBox } from "./scalar-box.ts";
+import { streamsOf } from "./streams.ts";
 import { favoursStrips } from "./strips.ts";
 import { emitVectorBox } from "./vector-box.ts";
 import { declareVectorProcedure, VectorLibrary } from "./vector-library.ts";
@@ -74,7 +76,18 @@ export function emitCpu(module: Module, program: ProgramLayout): string {
   return unit.finish();
 }
 
-function describeKernel(unit: Unit, { name, kernel }: KernelLayout, versions: readonly Version[]): void {
+/** A ScoutCpuLayer for each stream. */
+function layersOf({ kernel, readViews, writeViews }: KernelLayout): number[][] {
+  return [
+    ...streamsOf(kernel).reads.map(({ plane, layer }) => [readViews.get(plane)!, layer, BYTES[plane.type]]),
+    ...kernel.outputs.map(({ plane, layer }) => [writeViews.get(plane)!, layer, BYTES[plane.type]]),
+  ];
+}
+
+function describeKernel(unit: Unit, layout: KernelLayout, versions: readonly Version[]): void {
+  const { name, kernel } = layout;
+  const layers = layersOf(layout);
+  const words = layers.flat().map((word) => unit.int64(word));
   const { body, outputs, reductions } = kernel;
   const fields = [
     ...versions.flatMap((version) => [
@@ -83,6 +96,8 @@ function describeKernel(unit: Unit, { name, kernel }: KernelLayout, versions: re
     ]),
     unit.int64(costOf(body) + outputs.length + reductions.length),
     unit.int64(favoursStrips(kernel) ? 1 : 0),
+    unit.int64(layers.length),
+    unit.global("layers", llvm.ConstantArray.get(llvm.ArrayType.get(unit.i64, words.length), words)),
   ];
   const types = fields.map((field) => field.getType());
   unit.global(`${name}_cpu`, llvm.ConstantStruct.get(llvm.StructType.get(unit.context, types), fields), true);

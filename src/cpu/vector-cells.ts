@@ -43,10 +43,9 @@ export function emitVectorCells(
   const shapes = mask ? plan.general : plan.interior!;
   const body = new VectorBody(library, shapes, mask ?? lanes.vector.constant("bool", 1), cells);
   body.emit(kernel.body);
-  for (const output of kernel.outputs) {
-    const { type } = output.plane;
-    lanes.store(type, box.memory.advance(type, row.destination(output), x), body.vector(output.value), mask);
-  }
+  kernel.outputs.forEach(({ plane: { type }, value }, n) =>
+    lanes.store(type, box.memory.advance(type, row.destination(n), x), body.vector(value), mask),
+  );
   onTerms(kernel.reductions.map(({ term }) => body.vector(term)));
   box.unit.continueAt(done);
 }

@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import { emitCpu } from "../cpu/emit.ts";
+import { cpuSchedules } from "../cpu/schedules.ts";
 import { emitHost } from "../host/emit.ts";
 import type { Module } from "../ir/ir.ts";
 import { layOut, type ProgramLayout } from "../llvm/abi.ts";
 import { emitGpu } from "../ptx/emit.ts";
 import { gpuSchedules, type StreamSchedule } from "../ptx/stream/schedules.ts";
+import { explain } from "./explain.ts";
 import type { Installation } from "./installation.ts";
 import type { CompileOptions, TextForm } from "./options.ts";
 import { disassemblePtx } from "./sass.ts";
@@ -36,15 +38,17 @@ const LIBRARIES = ["-Wl,--gc-sections", "-Wl,--as-needed", "-pthread", "-ldl", "
 /** An executable's bytes, or the text of another form. */
 export function generate(
   module: Module,
-  goal: "executable" | Exclude<TextForm, "ast" | "ir">,
+  goal: "executable" | "explain" | Exclude<TextForm, "ast" | "ir">,
   options: CompileOptions,
   installation: Installation,
 ): Promise<Uint8Array | string> {
   return withWorkshop<Uint8Array | string>(async (workshop) => {
-    const build = { module, layout: layOut(module, { gpu: gpuSchedules }), options, installation, workshop };
+    const build = { module, layout: layOut(module, { gpu: gpuSchedules, cpu: cpuSchedules }), options, installation, workshop };
     switch (goal) {
       case "executable":
         return linkExecutable(build);
+      case "explain":
+        return Promise.resolve(explain(module, build.layout, options.level));
       case "llvm":
         return showLlvm(build);
       case "llvm-gpu":

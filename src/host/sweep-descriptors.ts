@@ -16,6 +16,7 @@ import type { ProgramLayout, SweepLayout } from "../llvm/abi.ts";
 import { gpuScheduleName, type Schedule } from "../llvm/sweep-abi.ts";
 import type { Unit, Value } from "../llvm/unit.ts";
 import { bitcastScalar } from "../numeric/arithmetic.ts";
+import { cpuScheduleFields } from "./cpu-schedule.ts";
 import { bitsOf, record, REDUCTIONS, type Field } from "./descriptors.ts";
 import { AXES } from "./planes.ts";
 
@@ -91,7 +92,7 @@ function scheduleFields(unit: Unit, { plan, cost, fewestCells }: Schedule): Fiel
 }
 
 /** A ScoutSweep. */
-export function describeSweep(describing: Describing, { sweep, index, gpu }: SweepLayout): Value {
+export function describeSweep(describing: Describing, { sweep, index, gpu, cpu }: SweepLayout): Value {
   const { unit } = describing;
   const { stages, parameters } = sweep;
   const planes = planesOf(sweep);
@@ -108,6 +109,10 @@ export function describeSweep(describing: Describing, { sweep, index, gpu }: Swe
     schedule.warps,
     schedule.sharedBytes,
     schedule.extraTurns,
+  ]);
+  const cpuFields = cpu.flatMap((schedule) => [
+    ...scheduleFields(unit, schedule),
+    ...cpuScheduleFields(unit, schedule),
   ]);
   return record(unit, `sweep${index}`, [
     describeSpan(sweep.span),
@@ -143,5 +148,7 @@ export function describeSweep(describing: Describing, { sweep, index, gpu }: Swe
     ),
     gpu.length,
     record(unit, "sweep.gpu", gpuFields),
+    cpu.length,
+    record(unit, "sweep.cpu", cpuFields),
   ]);
 }

@@ -4,7 +4,7 @@ import { isStrided } from "../ir/parts.ts";
 import { planeUsesOf, type PlaneUse } from "../ir/plane-uses.ts";
 import type { RunStage, Stage, Sweep } from "../ir/sweep/sweep.ts";
 import { capturesOf, forEachStatement, someStatement } from "../ir/walk.ts";
-import type { GpuSchedule } from "./sweep-abi.ts";
+import type { CpuSchedule, GpuSchedule } from "./sweep-abi.ts";
 
 /** Word offsets in a ScoutLaunchHeader. */
 export const HEADER = {
@@ -60,11 +60,13 @@ export interface SweepLayout<Gpu extends GpuSchedule = GpuSchedule> {
   readonly sweep: Sweep;
   readonly index: number;
   readonly gpu: readonly Gpu[];
+  readonly cpu: readonly CpuSchedule[];
 }
 
 /** Each target's ways to run a sweep. */
 export interface Schedulers<Gpu extends GpuSchedule> {
   gpu(sweep: Sweep): readonly Gpu[];
+  cpu(sweep: Sweep): readonly CpuSchedule[];
 }
 
 export interface ProgramLayout<Gpu extends GpuSchedule = GpuSchedule> {
@@ -111,7 +113,7 @@ export function layOut<Gpu extends GpuSchedule>(
   const visit = (statement: Statement | Stage): void => {
     if (statement.kind === "step") {
       const { sweep } = statement;
-      sweeps.push({ sweep, index: sweeps.length, gpu: schedulers.gpu(sweep) });
+      sweeps.push({ sweep, index: sweeps.length, gpu: schedulers.gpu(sweep), cpu: schedulers.cpu(sweep) });
       sweep.stages.forEach(visit);
     }
     if (statement.kind !== "launch" || kernels.has(statement.kernel)) return;

@@ -1,6 +1,6 @@
 /** What the host program and a sweep's kernels agree on. The numbers mirror src/runtime/sweep.h. */
 import type { Plane, Variable } from "../ir/ir.ts";
-import type { Plan } from "../ir/sweep/plan.ts";
+import type { Plan, PlanNode, Reach, Signal } from "../ir/sweep/plan.ts";
 import { planesOf, type Sweep } from "../ir/sweep/sweep.ts";
 
 /** Word offsets in a ScoutPassHeader. One view per plane follows, then the outputs' addresses, then the arguments. */
@@ -35,6 +35,24 @@ export interface GpuSchedule extends Schedule {
   readonly sharedBytes: number;
   /** Turns that a band takes beyond its own rows. */
   readonly extraTurns: number;
+}
+
+/** A ScoutCpuNode. Without work, it loads its one output. */
+export interface CpuNode {
+  readonly work?: PlanNode;
+  readonly need: readonly Reach[];
+  readonly lag: number;
+  readonly reads: readonly Signal[];
+  readonly outputs: readonly Signal[];
+  readonly kept: readonly Signal[];
+  /** Those that no later node uses. */
+  readonly releases: readonly Signal[];
+}
+
+/** A ScoutCpuSchedule. Its cost depends on the grid, so the runtime works it out. */
+export interface CpuSchedule extends Schedule {
+  readonly nodes: readonly CpuNode[];
+  readonly ages: ReadonlyMap<Signal, number>;
 }
 
 export function gpuScheduleName(sweepIndex: number, scheduleIndex: number, { plan }: GpuSchedule): string {

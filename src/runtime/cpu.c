@@ -1,8 +1,5 @@
-#include "cpu.h"
-
-#include "cpu_machine.h"
+#include "cpu_internal.h"
 #include "cpu_sums.h"
-#include "cpu_threads.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,17 +13,11 @@ enum {
   LONGEST_VECTOR_STEP = 16,
 };
 
-struct ScoutCpu {
-  ScoutThreads *pool;
-  int threads, level;
-  void *scratch;
-  size_t scratchBytes;
-};
-
 // One launch. Each thread has `threadWords` of `perThread`: its totals, and then its scratch for sums.
 typedef struct {
   const ScoutLaunchHeader *launch;
   ScoutCpuCode *code;
+  const ScoutCpuStream *streams;
   ScoutTiling tiling;
   bool inStrips;
   int64_t tileCount, pieces;
@@ -42,6 +33,8 @@ ScoutCpu *scout_cpu_open(int threads) {
   int cores = scout_usable_cores();
   cpu->threads = (int)scout_least(threads > 0 ? threads : cores, MOST_THREADS);
   cpu->level = scout_cpu_level();
+  cpu->caches = scout_cpu_caches();
+  cpu->forced = scout_forced_tiles();
   cpu->pool = scout_threads_open(cpu->threads, cpu->threads > cores);
   if (cpu->pool) return cpu;
   free(cpu);
@@ -51,7 +44,8 @@ ScoutCpu *scout_cpu_open(int threads) {
 void scout_cpu_close(ScoutCpu *cpu) {
   if (!cpu) return;
   scout_threads_close(cpu->pool);
-  free(cpu->scratch);
+  free(cpu->scratch.memory);
+  free(cpu->rows.memory);
   free(cpu);
 }
 
@@ -104,7 +98,7 @@ static void run_strips(const Run *run, const ScoutCpuBox *box) {
 
 static void run_tiles(void *data, int64_t piece, int thread) {
   const Run *run = data;
-  ScoutCpuBox box = {.totals = run->perThread + thread * run->threadWords};
+  ScoutCpuBox box = {.totals = run->perThread + thread * run->threadWords, .streams = run->streams};
   int64_t end = scout_share_start(run->tileCount, run->pieces, piece + 1);
   for (int64_t tile = scout_share_start(run->tileCount, run->pieces, piece); tile < end;) {
     tile = scout_next_box(&run->tiling, tile, end, &box);
@@ -116,7 +110,8 @@ static void run_tiles(void *data, int64_t piece, int thread) {
 static void run_leaves(void *data, int64_t piece, int thread) {
   const Run *run = data;
   ScoutWord *totals = run->perThread + thread * run->threadWords;
-  scout_sum_run(&run->sums, run->code, piece, totals, (double *)(totals + run->totalWords), run->partials);
+  ScoutCpuBox box = {.totals = totals, .streams = run->streams};
+  scout_sum_run(&run->sums, run->code, piece, box, (double *)(totals + run->totalWords), run->partials);
 }
 
 static int64_t whole_lines(int64_t words) {
@@ -124,13 +119,14 @@ static int64_t whole_lines(int64_t words) {
   return scout_divide_up(words, line) * line;
 }
 
-static bool reserve_scratch(ScoutCpu *cpu, int64_t words) {
-  size_t bytes = (size_t)whole_lines(words + 1) * sizeof(ScoutWord);
-  if (bytes <= cpu->scratchBytes) return true;
-  free(cpu->scratch);
-  cpu->scratch = aligned_alloc(SCOUT_CACHE_LINE, bytes);
-  cpu->scratchBytes = cpu->scratch ? bytes : 0;
-  return cpu->scratch != NULL;
+bool scout_reserve_scratch(ScoutScratch *scratch, size_t bytes) {
+  bytes = (size_t)scout_whole_lines((int64_t)bytes + 1);
+  if (bytes <= scratch->bytes) return true;
+  free(scratch->memory);
+  scratch->memory = aligned_alloc(SCOUT_CACHE_LINE, bytes);
+  scratch->bytes = scratch->memory ? bytes : 0;
+  if (scratch->memory) memset(scratch->memory, 0, bytes);
+  return scratch->memory != NULL;
 }
 
 static bool prepare_reductions(ScoutCpu *cpu, const ScoutKernel *kernel, Run *run, ScoutJob *job) {
@@ -143,18 +139,14 @@ static bool prepare_reductions(ScoutCpu *cpu, const ScoutKernel *kernel, Run *ru
   }
   run->totalWords = whole_lines(kernel->reductionCount);
   run->threadWords = run->totalWords + whole_lines(scout_sum_scratch(&run->sums));
-  if (!reserve_scratch(cpu, job->threads * run->threadWords + sumCount * run->sums.runCount)) return false;
-  run->perThread = cpu->scratch;
+  int64_t words = job->threads * run->threadWords + sumCount * run->sums.runCount;
+  if (!scout_reserve_scratch(&cpu->scratch, (size_t)words * sizeof(ScoutWord))) return false;
+  run->perThread = cpu->scratch.memory;
   run->partials = (double *)(run->perThread + job->threads * run->threadWords);
   for (int thread = 0; thread < job->threads; thread++)
     for (int64_t n = 0; n < kernel->reductionCount; n++)
-      run->perThread[thread * run->threadWords + n] = kernel->reductions[n] == SCOUT_MAX ? INT64_MIN : 0;
+      run->perThread[thread * run->threadWords + n] = scout_total_identity(kernel->reductions[n]);
   return true;
-}
-
-static ScoutWord combine(int64_t reduction, ScoutWord a, ScoutWord b) {
-  if (reduction == SCOUT_MAX) return (int64_t)a > (int64_t)b ? a : b;
-  return reduction == SCOUT_ADD ? a + b : a | b;
 }
 
 static void finish_reductions(const ScoutKernel *kernel, const Run *run, int threads, ScoutWord *results) {
@@ -168,7 +160,18 @@ static void finish_reductions(const ScoutKernel *kernel, const Run *run, int thr
     }
     results[n] = run->perThread[n];
     for (int thread = 1; thread < threads; thread++)
-      results[n] = combine(kernel->reductions[n], results[n], run->perThread[thread * run->threadWords + n]);
+      results[n] = scout_combine_totals(kernel->reductions[n], results[n], run->perThread[thread * run->threadWords + n]);
+  }
+}
+
+static void find_streams(const ScoutKernel *kernel, const ScoutLaunchHeader *launch, ScoutWord *starts,
+                         ScoutCpuStream *streams) {
+  for (int64_t n = 0; n < kernel->cpu->streamCount; n++) {
+    ScoutCpuLayer layer = kernel->cpu->layers[n];
+    ScoutView view;
+    memcpy(&view, (const ScoutWord *)launch + layer.view, sizeof view);
+    starts[n] = view.address + (ScoutWord)(layer.layer * view.layerStride * layer.elementBytes);
+    streams[n] = scout_view_stream(&view, &starts[n], kernel->rank, layer.elementBytes);
   }
 }
 
@@ -177,6 +180,10 @@ bool scout_cpu_run(ScoutCpu *cpu, const ScoutKernel *kernel, ScoutLaunchHeader *
   (void)wordCount; // threads read the arguments where they lie
   ScoutCpuVersion version = choose_version(cpu, kernel->cpu, arguments);
   Run run = {.launch = arguments, .code = version.code, .tiling = tile_by_vectors(arguments, version.lanes)};
+  ScoutWord starts[kernel->cpu->streamCount + 1];
+  ScoutCpuStream streams[kernel->cpu->streamCount + 1];
+  find_streams(kernel, arguments, starts, streams);
+  run.streams = streams;
   run.inStrips = kernel->cpu->inStrips;
   run.tileCount = run.tiling.count[0] * run.tiling.count[1] * run.tiling.count[2];
   ScoutJob job = size_job(cpu, kernel->cpu, run.tileCount);

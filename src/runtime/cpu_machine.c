@@ -10,8 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { MOST_CORES = 8192 };
+enum { MOST_CORES = 8192, LARGEST_FORCED_SIZE = 4096 };
 
 static int fewer(int a, int b) { return a < b ? a : b; }
 
@@ -98,4 +99,30 @@ int scout_cpu_level(void) {
     return fewer(processor_level(), cap[0] - '0');
   fprintf(stderr, "warning: SCOUT_CPU_LEVEL is '%s', but must be 0 (x86-64), 1 (AVX2) or 2 (AVX-512)\n", cap);
   return processor_level();
+}
+
+static int64_t cache_bytes(int name, int64_t usual) {
+  long bytes = sysconf(name);
+  return bytes >= usual / 2 ? bytes : usual;
+}
+
+ScoutCaches scout_cpu_caches(void) {
+  return (ScoutCaches){cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 32 << 10), cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)};
+}
+
+ScoutForcedTiles scout_forced_tiles(void) {
+  const char *given = getenv("SCOUT_CPU_TILES"), *text = given;
+  ScoutForcedTiles forced = {.given = true};
+  if (!given || !*given) return (ScoutForcedTiles){0};
+  int64_t *fields[] = {&forced.steps, &forced.width, &forced.height, &forced.band, &forced.turnRows};
+  for (size_t n = 0; n < sizeof fields / sizeof *fields && *text >= '0' && *text <= '9'; n++) {
+    char *end;
+    *fields[n] = strtoll(text, &end, 10);
+    if (*fields[n] > LARGEST_FORCED_SIZE || (*end && *end != ',')) break;
+    if (!*end) return forced;
+    text = end + 1;
+  }
+  fprintf(stderr, "warning: SCOUT_CPU_TILES is '%s', but must be STEPS[,WIDTH[,HEIGHT[,BAND[,ROWS]]]], each from 0 to %d\n",
+          given, LARGEST_FORCED_SIZE);
+  return (ScoutForcedTiles){0};
 }

@@ -54,7 +54,7 @@ static void run_folded(const ScoutSumPlan *plan, ScoutCpuCode *code, const Scout
   }
 }
 
-void scout_sum_run(const ScoutSumPlan *plan, ScoutCpuCode *code, int64_t piece, ScoutWord *totals,
+void scout_sum_run(const ScoutSumPlan *plan, ScoutCpuCode *code, int64_t piece, ScoutCpuBox box,
                    double *scratch, double *partials) {
   const ScoutSumOrder *order = &plan->order;
   int64_t first = (plan->firstRun + piece) * plan->runLength;
@@ -62,14 +62,11 @@ void scout_sum_run(const ScoutSumPlan *plan, ScoutCpuCode *code, int64_t piece, 
   double *leaves = scratch + SCOUT_LEAF_MARGIN;
   for (int64_t n = 0, count = scout_sum_scratch(plan); n < count; n++) scratch[n] = -0.0;
 
-  ScoutCpuBox box = {
-      .totals = totals,
-      .leaves = (ScoutWord)leaves - (ScoutWord)first * sizeof(double),
-      .sumStride = sum_stride(plan),
-      .leafShift = __builtin_ctzll((uint64_t)order->leafRows),
-      .leafPitch = order->quads,
-      .leafSlice = order->quads * order->across,
-  };
+  box.leaves = (ScoutWord)leaves - (ScoutWord)first * sizeof(double);
+  box.sumStride = sum_stride(plan);
+  box.leafShift = __builtin_ctzll((uint64_t)order->leafRows);
+  box.leafPitch = order->quads;
+  box.leafSlice = order->quads * order->across;
   for (int64_t leaf = first; leaf < end;) {
     leaf = scout_next_box(&plan->leaves, leaf, end, &box);
     if (plan->rank == 1) run_folded(plan, code, &box);

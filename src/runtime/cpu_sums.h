@@ -23,7 +23,8 @@ ScoutSumPlan scout_plan_sums(const ScoutKernel *kernel, const ScoutLaunchHeader 
 int64_t scout_sum_scratch(const ScoutSumPlan *plan);
 
 // Runs the cells of run `firstRun + piece`, and puts its n-th sum at partials[n * runCount + piece].
-void scout_sum_run(const ScoutSumPlan *plan, ScoutCpuCode *code, int64_t piece, ScoutWord *totals,
+// The box has its totals and streams.
+void scout_sum_run(const ScoutSumPlan *plan, ScoutCpuCode *code, int64_t piece, ScoutCpuBox box,
                    double *scratch, double *partials);
 
 // The root of the tree over `count` nodes of one level, from its node number `first`. Overwrites the values.

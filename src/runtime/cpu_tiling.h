@@ -11,7 +11,9 @@ typedef struct {
 } ScoutTiling;
 
 static inline int64_t scout_least(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t scout_most(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t scout_divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
+static inline int64_t scout_round_up(int64_t a, int64_t unit) { return scout_divide_up(a, unit) * unit; }
 
 // Sets the box's bounds to the biggest block of the tiles from `first` up to `end`, and gives the tile after
 // it.

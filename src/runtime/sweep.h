@@ -52,6 +52,8 @@ typedef struct {
   int64_t extraTurns; // that a band of rows takes beyond its own
 } ScoutGpuSchedule;
 
+typedef struct ScoutCpuSchedule ScoutCpuSchedule;
+
 enum {
   SCOUT_INPUT = 1, // a step needs its old values
   SCOUT_LIVE = 2,  // it may be read after a step
@@ -74,6 +76,8 @@ typedef struct {
   const int64_t *reductions; // ScoutReduction, per result
   int64_t gpuScheduleCount;
   const ScoutGpuSchedule *gpuSchedules;
+  int64_t cpuScheduleCount;
+  const ScoutCpuSchedule *cpuSchedules;
 } ScoutSweep;
 
 // A GPU pass's arguments are this, a view per plane, an address per output, the first step's arguments, and

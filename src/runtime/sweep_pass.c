@@ -1,15 +1,20 @@
 // Several steps of a sweep in one pass over memory: the choice of a schedule, and the buffers around it.
 #include "context.h"
+#include "cpu_pass.h"
 #include "error.h"
 #include "launch.h"
 #include "sweep_run.h"
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 ScoutStatus scout_sweeper_open(ScoutContext *context, ScoutSweeper *sweeper, const ScoutSweep *sweep) {
   sweeper->sweep = sweep;
   sweeper->planes = calloc((size_t)sweep->planeCount, sizeof *sweeper->planes);
   sweeper->loaded = calloc((size_t)sweep->gpuScheduleCount + 1, sizeof *sweeper->loaded);
-  if (!sweeper->planes || !sweeper->loaded) return scout_out_of_memory(context);
+  sweeper->shapes = calloc((size_t)sweep->cpuScheduleCount + 1, sizeof *sweeper->shapes);
+  sweeper->shapedCells[0] = -1;
+  if (!sweeper->planes || !sweeper->loaded || !sweeper->shapes) return scout_out_of_memory(context);
   for (int64_t n = 0; context->gpu && n < sweep->gpuScheduleCount; n++)
     SCOUT_TRY(scout_gpu_status(context, scout_gpu_load_schedule(context->gpu, &sweep->gpuSchedules[n], &sweeper->loaded[n])));
   return SCOUT_OK;
@@ -18,15 +23,25 @@ ScoutStatus scout_sweeper_open(ScoutContext *context, ScoutSweeper *sweeper, con
 void scout_sweeper_close(ScoutSweeper *sweeper) {
   free(sweeper->planes);
   free(sweeper->loaded);
+  free(sweeper->shapes);
+}
+
+void scout_sweeper_fit(const ScoutContext *context, ScoutSweeper *sweeper) {
+  const ScoutSweep *sweep = sweeper->sweep;
+  const int64_t *cells = sweeper->planes[0]->cells;
+  sweeper->lacksMemory = false;
+  if (context->gpu || memcmp(sweeper->shapedCells, cells, sizeof sweeper->shapedCells) == 0) return;
+  memcpy(sweeper->shapedCells, cells, sizeof sweeper->shapedCells);
+  for (int64_t n = 0; n < sweep->cpuScheduleCount; n++)
+    sweeper->shapes[n] = scout_cpu_shape(context->cpu, sweep, &sweep->cpuSchedules[n], cells);
 }
 
 static int64_t schedule_count(const ScoutContext *context, const ScoutSweep *sweep) {
-  return context->gpu ? sweep->gpuScheduleCount : 0;
+  return context->gpu ? sweep->gpuScheduleCount : sweep->cpuScheduleCount;
 }
 
 static const ScoutSchedule *schedule_at(const ScoutContext *context, const ScoutSweep *sweep, int64_t n) {
-  (void)context;
-  return &sweep->gpuSchedules[n].schedule;
+  return context->gpu ? &sweep->gpuSchedules[n].schedule : &sweep->cpuSchedules[n].schedule;
 }
 
 int64_t scout_longest_pass(const ScoutContext *context, const ScoutSweep *sweep) {
@@ -36,10 +51,10 @@ int64_t scout_longest_pass(const ScoutContext *context, const ScoutSweep *sweep)
   return longest;
 }
 
-static bool suits(const ScoutContext *context, const ScoutSweeper *sweeper, int64_t n) {
+bool scout_schedule_suits(const ScoutContext *context, const ScoutSweeper *sweeper, int64_t n) {
   const ScoutSweep *sweep = sweeper->sweep;
   const int64_t *cells = sweeper->planes[0]->cells;
-  if (getenv("SCOUT_SCHEDULE") && atoi(getenv("SCOUT_SCHEDULE")) != n && schedule_at(context, sweep, n)->steps > 1) return false; // TUNING
+  if (!context->gpu) return isfinite(sweeper->shapes[n].cost);
   for (int axis = 0; axis < sweep->rank; axis++)
     if (cells[axis] < schedule_at(context, sweep, n)->fewestCells[axis]) return false;
   return sweeper->loaded[n].residentBlocks > 0 && scout_gpu_suits(sweep, &sweep->gpuSchedules[n], cells);
@@ -47,9 +62,14 @@ static bool suits(const ScoutContext *context, const ScoutSweeper *sweeper, int6
 
 const ScoutSchedule *scout_choose_schedule(const ScoutContext *context, const ScoutSweeper *sweeper, int64_t steps) {
   const ScoutSchedule *best = NULL;
+  double least = 0;
   for (int64_t n = 0; !sweeper->lacksMemory && n < schedule_count(context, sweeper->sweep); n++) {
     const ScoutSchedule *schedule = schedule_at(context, sweeper->sweep, n);
-    if (schedule->steps <= steps && (!best || schedule->cost < best->cost) && suits(context, sweeper, n)) best = schedule;
+    int64_t measured = context->gpu ? sweeper->loaded[n].stepNanoseconds : 0;
+    double cost = measured ? (double)measured : context->gpu ? schedule->cost : sweeper->shapes[n].cost;
+    if (schedule->steps > steps || (best && cost >= least) || !scout_schedule_suits(context, sweeper, n)) continue;
+    best = schedule;
+    least = cost;
   }
   return best;
 }
@@ -108,6 +128,11 @@ static void record_work(ScoutContext *context, const ScoutPass *pass, int64_t st
 
 static ScoutStatus run_on_device(ScoutContext *context, const ScoutSweeper *sweeper, const ScoutSchedule *schedule,
                                  const ScoutPass *pass, bool wantsResults) {
+  if (!context->gpu) {
+    const ScoutCpuSchedule *own = (const ScoutCpuSchedule *)schedule;
+    bool ran = scout_cpu_run_pass(context->cpu, pass, own, &sweeper->shapes[own - pass->sweep->cpuSchedules]);
+    return ran ? SCOUT_OK : scout_out_of_memory(context);
+  }
   const ScoutGpuSchedule *own = (const ScoutGpuSchedule *)schedule;
   const ScoutGpuLoaded *loaded = &sweeper->loaded[own - pass->sweep->gpuSchedules];
   return scout_gpu_status(context, scout_gpu_run_pass(context->gpu, pass, own, loaded, wantsResults));

@@ -38,6 +38,10 @@ static ScoutStatus open_one(ScoutContext *context, ScoutPending *pending, const 
 
 ScoutStatus scout_sweeps_open(ScoutContext *context) {
   const ScoutProgram *program = context->program;
+  const char *tune = getenv("SCOUT_TUNE");
+  if (tune && *tune && strcmp(tune, "0") != 0 && strcmp(tune, "1") != 0)
+    return scout_bad_usage(context, "SCOUT_TUNE is `%s`, but must be 0 or 1", tune);
+  context->tuning = context->gpu && tune && *tune == '1';
   context->sweeps = calloc((size_t)program->sweepCount + 1, sizeof *context->sweeps);
   if (!context->sweeps) return scout_out_of_memory(context);
   for (int64_t n = 0; n < program->sweepCount; n++) SCOUT_TRY(open_one(context, &context->sweeps[n], program->sweeps[n]));
@@ -119,7 +123,7 @@ static ScoutStatus attach(ScoutContext *context, ScoutPending *pending, ScoutPla
   for (int64_t n = 0; n < sweeper->sweep->planeCount; n++) SCOUT_TRY(scout_touch(context, planes[n]));
   for (int64_t n = 0; n < sweeper->sweep->planeCount; n++) planes[n]->pending = pending;
   memcpy(sweeper->planes, planes, bytes);
-  sweeper->lacksMemory = false;
+  scout_sweeper_fit(context, sweeper);
   pending->attached = true;
   return SCOUT_OK;
 }
@@ -182,6 +186,7 @@ ScoutStatus scout_step(ScoutContext *context, const ScoutSweep *sweep, ScoutPlan
   if (sweep->canFail && context->lastFallible != pending) SCOUT_TRY(scout_catch_up_all(context, true));
   if (sweep->canFail) context->lastFallible = pending;
   SCOUT_TRY(attach(context, pending, planes));
+  if (context->tuning && pending->streak == 0) SCOUT_TRY(scout_tune(context, &pending->sweeper, arguments));
   pending->streak++;
   return sweep->resultCount > 0 ? answer(context, pending, arguments, results) : put_off(context, pending, arguments);
 }

@@ -7,7 +7,6 @@ import { check } from "../../src/sema/check.ts";
 import type { Program } from "../../src/sema/program.ts";
 import { simulatedGpu } from "../simulator/build.ts";
 import {
-  DEVICES,
   type Device,
   type Environment,
   environmentFor,
@@ -18,6 +17,7 @@ import {
 import { type Behaviour, evaluateProgram } from "./evaluator/index.ts";
 import type { Trial } from "./generator/program.ts";
 import { argumentsOf, type Run } from "./generator/runs.ts";
+import { describeMachine, machinesFor } from "./machines.ts";
 
 /** What the statistics of a run show: several foralls in one launch, and several steps in one. */
 export type Feat = `${"fused" | "blocked"} on the ${Device}`;
@@ -102,18 +102,6 @@ function featsIn(statistics: string, { sizes, line }: Run, device: Device): Feat
   ];
 }
 
-/** The machine varies with the run's own numbers, so that a run alone reproduces a fault. */
-function machineFor({ sizes, steps }: Run, cache: string): Environment {
-  return {
-    SCOUT_THREADS: `${1 + (sizes[0] % 3)}`,
-    SCOUT_CPU_LEVEL: `${Math.min(steps % 4, 2)}`,
-    SCOUT_CPU_TILES: [undefined, "32", "8,16,3,5,2", "4,1,1,2,1"][(sizes[0] + (steps >> 2)) % 4],
-    SCOUT_TUNE: steps > 24 ? "1" : undefined,
-    XDG_CACHE_HOME: cache,
-    SCOUT_SIM_MULTIPROCESSORS: `${[4, 1, 132][(sizes[0] + steps) % 3]}`,
-  };
-}
-
 /** Throws if the compiler fails, or anything disagrees. It leaves the `-O2` executable at `path`. */
 export async function compare({ text, runs }: Trial, path: string): Promise<Verdict> {
   const [source, statistics] = [`${path}.scout`, `${path}.json`];
@@ -133,13 +121,14 @@ export async function compare({ text, runs }: Trial, path: string): Promise<Verd
     if (run.scale === "small") agree("the evaluator", evaluateProgram(program, argumentsOf(run)));
     // Keeping statistics waits for every launch, which could hide a missing wait, so some runs go without.
     const watched = run.scale === "large" || (run.scale === "medium" && run.steps % 2 === 0);
-    for (const device of DEVICES) {
-      const env = {
-        ...machineFor(run, `${path}-${argumentsOf(run).join("-")}`),
-        SCOUT_STATS: watched ? statistics : undefined,
-      };
-      agree(`-O2 on the ${device}`, await behaviourOf(optimised, run, device, env));
-      for (const feat of featsIn(statistics, run, device)) feats.add(feat);
+    const common = {
+      XDG_CACHE_HOME: `${path}-${argumentsOf(run).join("-")}`,
+      SCOUT_STATS: watched ? statistics : undefined,
+    };
+    for (const machine of machinesFor(run)) {
+      const found = await behaviourOf(optimised, run, machine.device, { ...machine.env, ...common });
+      agree(`-O2 on ${describeMachine(machine)}`, found);
+      for (const feat of featsIn(statistics, run, machine.device)) feats.add(feat);
     }
     behaviours.push(expected);
   }
