@@ -11,6 +11,7 @@ import { proveChecks } from "./prove-checks.ts";
 import { removeDownloads } from "./remove-downloads.ts";
 import { removeUploads } from "./remove-uploads.ts";
 import { renameBeforeExits } from "./rename-before-exits.ts";
+import { renameBeforeSaves } from "./rename-before-saves.ts";
 import { renameCopies } from "./rename-copies.ts";
 import { shareSums } from "./share-sums.ts";
 import { simplify } from "./simplify.ts";
@@ -36,6 +37,7 @@ export const PASSES: readonly Pass[] = [
   { name: "remove-downloads", level: 1, run: removeDownloads },
   { name: "gathers-to-offsets", level: 2, run: gathersToOffsets },
   { name: "share-sums", level: 2, run: shareSums },
+  { name: "rename-before-saves", level: 2, run: renameBeforeSaves },
   { name: "rename-before-exits", level: 2, run: renameBeforeExits },
   { name: "hoist-fields", level: 2, run: hoistFields },
   { name: "move-elements", level: 2, run: moveElements },

@@ -37,6 +37,16 @@ static bool fetch(ScoutContext *context, const Save *save, ScoutProblem *problem
   return true;
 }
 
+// The path may be one that text has gone to, such as /dev/stdout.
+static bool get_ready(ScoutContext *context, const Save *save, ScoutProblem *problem) {
+  flockfile(stdout);
+  scout_progress_give_way(&context->progress, save->path);
+  fflush(stdout);
+  funlockfile(stdout);
+  scout_journals_close_files(&context->journals);
+  return fetch(context, save, problem);
+}
+
 static bool write_fields(ScoutContext *context, ScoutOutboxJob *job, ScoutProblem *problem) {
   const Save *save = (Save *)job;
   const ScoutFileSpot *spot = save->spot;
@@ -47,8 +57,7 @@ static bool write_fields(ScoutContext *context, ScoutOutboxJob *job, ScoutProble
     fields[n] = scout_file_field(&spot->fields[n], save->cells, next);
     next += scout_planes_in(fields[n].element);
   }
-  scout_journals_close_files(&context->journals);
-  return fetch(context, save, problem) &&
+  return get_ready(context, save, problem) &&
          scout_write_fields(spot->formats, save->path, fields, spot->fieldCount, problem);
 }
 
@@ -56,7 +65,7 @@ static bool write_picture(ScoutContext *context, ScoutOutboxJob *job, ScoutProbl
   const Save *save = (Save *)job;
   ScoutHostPlane pixels = save->snapshots[0].host;
   ScoutPicture picture = {pixels.data, save->cells[0], save->cells[1], pixels.pitch};
-  return fetch(context, save, problem) &&
+  return get_ready(context, save, problem) &&
          scout_write_picture(save->spot->formats, save->path, &picture, &context->animations, problem);
 }
 

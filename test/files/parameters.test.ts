@@ -104,9 +104,10 @@ describe("hotspot", async () => {
   test("runs on input of its own", async () => {
     const { stdout, ...rest } = await program.run();
     expect(rest).toEqual({ status: 0, stderr: "" });
-    const [coolest, hottest] = /from (\S+) to (\S+),/.exec(stdout)!.slice(1).map(Number);
-    expect(coolest).toBeLessThan(323);
-    expect(hottest).toBeGreaterThan(323);
+    // Clamped edges lose nothing, so the mean tends to where the cores' power balances the loss to the air.
+    const balance = 80 + 15 * (204 / 512) ** 2;
+    const mean = balance + (323 - balance) * (1 - 1 / 15_000) ** 1000;
+    expect(Number(/mean (\S+)/.exec(stdout)![1])).toBeCloseTo(mean, 2);
   });
 
   test.skipIf(!existsSync(DATA)).for(DEVICES)(

@@ -191,7 +191,11 @@ test("renderall draws parts and slices with north at the top", async () => {
   }
 });
 
-describe("a time loop that saves now and then", () => {
+describe.for([
+  ["after a copy", "now = next;", "now", ""],
+  ["before a copy", "", "next", "now = next;"],
+  ["before a swap", "", "now", "swap(now, next);"],
+])("a time loop that saves now and then, %s", ([, before, u, after]) => {
   const source = `
     void main(int steps) {
       uniform grid G[300, 40];
@@ -199,9 +203,10 @@ describe("a time loop that saves now and then", () => {
       now[150, 20] = 100;
       for (int t = 0; t < steps; ++t) {
         forall cells in G next = 0.25 * (north(now, 0) + south(now, 0) + east(now, 0) + west(now, 0));
-        now = next;
-        if (t % 20 == 0) save(format("u%02d.npy", t), now);
-        if (t % 20 == 0) renderall cells in G to format("u%02d.ppm", t) color = now;
+        ${before}
+        if (t % 20 == 0) save(format("u%02d.npy", t), ${u});
+        if (t % 20 == 0) renderall cells in G to format("u%02d.ppm", t) color = ${u};
+        ${after}
         if (t % 20 == 0) fprintf("log.txt", "%d %g\\n", t, max(now));
       }
     }`;

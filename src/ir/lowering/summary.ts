@@ -44,6 +44,8 @@ const FIELD_WORK: ReadonlySet<Node["kind"]> = new Set([
   "swap",
   "scan",
   "sort",
+  "load",
+  "save",
   "element",
 ]);
 const LIBRARY_CALL: Summary = {
