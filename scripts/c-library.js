@@ -15,27 +15,29 @@ const C_FLAGS = [
  * @param {string} folder from the project's root
  * @param {string} cc
  * @param {(objects: string[], path: string) => Promise<void>} combine makes the product of the object files
+ * @param {readonly string[]} [flags] for the compiler, besides the usual ones
  * @returns {Promise<string>} the product's path
  */
-export function buildCLibrary(name, folder, cc, combine) {
+export function buildCLibrary(name, folder, cc, combine, flags = []) {
+  const compiler = [cc, ...C_FLAGS, ...flags];
   const files = filesUnder(join(ROOT, folder), /\.(c|h|inc)$/);
-  return cached(name, [cc, ...C_FLAGS, ...files.map(stamp)], async (path) => {
+  return cached(name, [...compiler, ...files.map(stamp)], async (path) => {
     const waiting = files.filter((file) => file.endsWith(".c"));
     /** @type {string[]} */
     const objects = [];
     const work = async () => {
-      for (let file; (file = waiting.pop());) objects.push(await compileObject(cc, file));
+      for (let file; (file = waiting.pop());) objects.push(await compileObject(compiler, file));
     };
     await Promise.all(Array.from({ length: availableParallelism() }, work));
     await combine(objects.sort(), path);
   });
 }
 
-/** @param {string} cc @param {string} file @returns {Promise<string>} */
-function compileObject(cc, file) {
+/** @param {string[]} compiler @param {string} file @returns {Promise<string>} */
+function compileObject(compiler, file) {
   const name = join("objects", relative(ROOT, file).replace(/\.c$/, ".o"));
-  return cached(name, [cc, ...C_FLAGS, ...textsWithIncludes(file, new Map()).values()], (path) =>
-    runQuietly([cc, ...C_FLAGS, "-c", file, "-o", path]),
+  return cached(name, [...compiler, ...textsWithIncludes(file, new Map()).values()], (path) =>
+    runQuietly([...compiler, "-c", file, "-o", path]),
   );
 }
 

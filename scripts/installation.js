@@ -1,9 +1,9 @@
 // What the compiler needs from the machine, set up on first use and remembered afterwards.
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { buildCLibrary } from "./c-library.js";
 import { buildFolder, cached, filesUnder, ROOT, stamp, USER_FOLDER } from "./cache.js";
-import { attempt, findProgram, runQuietly, SetupError } from "./commands.js";
+import { attempt, findProgram, SetupError } from "./commands.js";
+import { buildRuntimeLibrary } from "./runtime-library.js";
 
 /** @import { Installation, Tools } from "../src/driver/installation.ts" */
 
@@ -15,10 +15,7 @@ export async function prepareInstallation() {
     tools,
     userFolder: USER_FOLDER,
     stamp: () => stampOfCompiler(tools),
-    runtimeLibrary: () =>
-      buildCLibrary("libscout.a", "src/runtime", tools.cc, (objects, path) =>
-        runQuietly([join(tools.llvm, "llvm-ar"), "qcs", path, ...objects]),
-      ),
+    runtimeLibrary: () => buildRuntimeLibrary(tools),
   };
 }
 
@@ -31,11 +28,13 @@ function stampOfCompiler(tools) {
 
 /** @returns {Promise<Tools>} */
 async function rememberedTools() {
-  const inputs = [stamp(join(ROOT, "package-lock.json")), process.env.SCOUT_LLVM ?? ""];
+  const inputs = [join(ROOT, "package-lock.json"), ...filesUnder(join(ROOT, "scripts/setup"), /./)].map(stamp);
+  inputs.push(process.env.SCOUT_LLVM ?? "");
   const record = await cached("tools.json", inputs, setUp);
   /** @type {Tools} */
   const tools = JSON.parse(readFileSync(record, "utf8"));
-  if ([join(tools.llvm, "llc"), tools.cc, tools.addon].every((path) => existsSync(path))) return tools;
+  const needed = [join(tools.llvm, "llc"), tools.cc, tools.addon, ...tools.pictures.archives];
+  if (needed.every((path) => existsSync(path))) return tools;
   try {
     rmSync(record, { force: true });
   } catch {

@@ -12,5 +12,6 @@ await exitOnSetupError(async () => {
   const system = ensureSystemTools();
   ensureNodePackages();
   const addon = ensureAddon(system);
-  writeFileSync(process.argv[2], JSON.stringify({ llvm: system.llvm.bin, cc: system.cc, addon }));
+  const { llvm, cc, pictures } = system;
+  writeFileSync(process.argv[2], JSON.stringify({ llvm: llvm.bin, cc, addon, pictures }));
 });

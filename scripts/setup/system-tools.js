@@ -1,12 +1,17 @@
-// LLVM 14, cmake, make and a C and C++ compiler: from the machine, or else apt, or else conda-forge.
+// LLVM 14, cmake, make, C and C++ compilers and the picture libraries: from the machine, apt or conda-forge.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { USER_FOLDER } from "../cache.js";
 import { announce, ask, attempt, findProgram, SetupError } from "../commands.js";
+import { findPictureLibraries } from "./picture-libraries.js";
+
+/** @import { PictureLibraries } from "../../src/driver/installation.ts" */
 
 /**
  * @typedef {{ bin: string, prefix: string, cmakeFolder: string }} Llvm
- * @typedef {{ llvm: Llvm, cc: string, cxx: string, cmake: string, make: string }} SystemTools
+ * @typedef {{
+ *   llvm: Llvm, cc: string, cxx: string, cmake: string, make: string, pictures: PictureLibraries
+ * }} SystemTools
  * @typedef {keyof SystemTools} Need
  */
 
@@ -23,6 +28,12 @@ const PACKAGES = {
   cxx: { title: "a C++ compiler", apt: ["g++"], conda: ["gxx"] },
   cmake: { title: "cmake", apt: ["cmake"], conda: ["cmake<4"] },
   make: { title: "make", apt: ["make"], conda: ["make"] },
+  pictures: {
+    title: "static libpng, zlib and giflib",
+    apt: ["libpng-dev", "zlib1g-dev", "libgif-dev"],
+    // Later builds of giflib there have no static archive.
+    conda: ["libpng", "zlib", "giflib=5.1"],
+  },
 };
 
 /** @returns {SystemTools} */
@@ -44,12 +55,14 @@ export function ensureSystemTools() {
 /** @returns {Partial<SystemTools>} */
 function findTools() {
   const conda = [join(CONDA_PREFIX, "bin")];
+  const cc = findProgram(["cc", "gcc", "clang"], conda);
   return {
     llvm: findLlvm(),
-    cc: findProgram(["cc", "gcc", "clang"], conda),
+    cc,
     cxx: findProgram(["c++", "g++", "clang++"], conda),
     cmake: findProgram(["cmake"], conda),
     make: findProgram(["make"], conda),
+    pictures: findPictureLibraries(cc, CONDA_PREFIX),
   };
 }
 

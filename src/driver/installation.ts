@@ -16,4 +16,12 @@ export interface Tools {
   readonly cc: string;
   /** The native part of llvm-bindings. */
   readonly addon: string;
+  readonly pictures: PictureLibraries;
+}
+
+export interface PictureLibraries {
+  /** With which the C compiler finds their headers. */
+  readonly flags: readonly string[];
+  /** Of libpng, zlib and giflib, in that order. */
+  readonly archives: readonly string[];
 }

@@ -12,7 +12,8 @@ typedef struct {
 
 typedef enum { SCOUT_SCALAR, SCOUT_VECTOR, SCOUT_ARRAY, SCOUT_STRUCT } ScoutElementKind;
 
-// The type of a field's element, as a tree. It is five words, so that generated code can hold it as a constant.
+// The type of a field's element, as a tree. It is five words, so that generated code can hold it as a
+// constant.
 typedef struct ScoutElement {
   int64_t kind;                     // ScoutElementKind
   int64_t type;                     // ScoutType, of a scalar or of a vector's components
@@ -35,7 +36,8 @@ typedef struct {
   int64_t extents[3]; // in elements, not cells; 1 on a missing axis
   int64_t site;       // ScoutFileSite
   const ScoutElement *element;
-  // One per scalar or vector component, depth first. The arrays around it number its layers, last index fastest.
+  // One per scalar or vector component, depth first. The arrays around it number its layers, last index
+  // fastest.
   const ScoutHostPlane *planes;
 } ScoutFileField;
 
@@ -68,15 +70,15 @@ bool scout_reader_fill(ScoutReader *reader, const ScoutFileField *field, ScoutPr
 void scout_reader_close(ScoutReader *reader);
 
 // Saves fields of one grid, whole or not at all. Only .vti takes more than one.
-bool scout_write_fields(ScoutFormatList formats, const char *path, const ScoutFileField *fields, int64_t count,
-                        ScoutProblem *problem);
+bool scout_write_fields(ScoutFormatList formats, const char *path, const ScoutFileField *fields,
+                        int64_t count, ScoutProblem *problem);
 
 // Cheaply, whether the format takes such fields and the path can be written. It ignores planes and extents.
 bool scout_check_write(ScoutFormatList formats, const char *path, const ScoutFileField *fields, int64_t count,
                        ScoutProblem *problem);
 
-// What `renderall` makes. Pixel (i, j) is pixels[i + j * pitch], which is red | green << 8 | blue << 16; j = 0
-// is the south. A channel is floor(255 * clamp(value, 0, 1) + 0.5), and a colour with a NaN is magenta.
+// What `renderall` makes. Pixel (i, j) is pixels[i + j * pitch], which is red | green << 8 | blue << 16; j =
+// 0 is the south. A channel is floor(255 * clamp(value, 0, 1) + 0.5), and a colour with a NaN is magenta.
 typedef struct {
   const uint32_t *pixels;
   int64_t width, height, pitch;

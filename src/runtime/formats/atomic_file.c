@@ -1,0 +1,144 @@
+#include "atomic_file.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { WRITING = O_WRONLY | O_CLOEXEC, NEW_MODE = 0666 };
+
+static bool is_file(const ScoutDestination *destination) {
+  return destination->kind == SCOUT_NEW_FILE || destination->kind == SCOUT_OLD_FILE;
+}
+
+static int create_named(ScoutOutput *output) {
+  return open(output->temporary, WRITING | O_CREAT | O_EXCL, NEW_MODE);
+}
+
+static int link_as(const ScoutOutput *output, const char *path) {
+  char self[32];
+  snprintf(self, sizeof self, "/proc/self/fd/%d", output->descriptor);
+  return linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+}
+
+static int link_named(ScoutOutput *output) { return link_as(output, output->temporary); }
+
+// Tries hidden names beside the destination, until `make` finds one free.
+static int with_temporary_name(ScoutOutput *output, int (*make)(ScoutOutput *)) {
+  static atomic_uint serial;
+  int result;
+  do {
+    snprintf(output->temporary, sizeof output->temporary, "%s/.scout-%d-%u.part", output->destination.folder,
+             getpid(), serial++);
+    result = make(output);
+  } while (result < 0 && errno == EEXIST);
+  if (result < 0) *output->temporary = '\0';
+  return result;
+}
+
+static int create_file(ScoutOutput *output) {
+  const ScoutDestination *destination = &output->destination;
+  bool canLink = !access("/proc/self/fd", X_OK);
+  int descriptor = canLink ? open(destination->folder, WRITING | O_TMPFILE, NEW_MODE) : -1;
+  if (descriptor < 0) descriptor = with_temporary_name(output, create_named);
+  if (descriptor >= 0 && destination->kind == SCOUT_OLD_FILE) {
+    // Only root may give a file away, and some file systems have no modes: neither is a reason to stop.
+    (void)!fchown(descriptor, geteuid() ? (uid_t)-1 : destination->owner, destination->group);
+    fchmod(descriptor, destination->mode);
+  }
+  return descriptor;
+}
+
+static int open_destination(ScoutOutput *output) {
+  if (is_file(&output->destination)) return create_file(output);
+  if (output->destination.kind == SCOUT_STREAM) return open(output->destination.path, WRITING);
+  if (output->destination.descriptor == STDOUT_FILENO) fflush(stdout);
+  return fcntl(output->destination.descriptor, F_DUPFD_CLOEXEC, 0);
+}
+
+ScoutOutput *scout_output_open(const ScoutFile *file) {
+  ScoutOutput *output = scout_file_allocate(file, 1, sizeof *output);
+  if (output && scout_find_destination(file, &output->destination)) {
+    output->file = *file;
+    output->descriptor = open_destination(output);
+    if (output->descriptor >= 0) return output;
+    scout_refuse_errno(file, errno);
+  }
+  free(output);
+  return NULL;
+}
+
+static void write_fully(ScoutOutput *output, const char *bytes, size_t count) {
+  for (size_t done = 0; done < count && !output->failed;) {
+    ssize_t written = write(output->descriptor, bytes + done, count - done);
+    if (written >= 0) done += (size_t)written;
+    else if (errno != EINTR) output->failed = !scout_refuse_errno(&output->file, errno);
+  }
+}
+
+static bool flush(ScoutOutput *output) {
+  write_fully(output, output->buffer, output->used);
+  output->used = 0;
+  return !output->failed;
+}
+
+bool scout_output_write(ScoutOutput *output, const void *bytes, size_t count) {
+  bool direct = count >= sizeof output->buffer / 2;
+  if (direct || count > sizeof output->buffer - output->used) flush(output);
+  if (direct) {
+    write_fully(output, bytes, count);
+  } else {
+    memcpy(output->buffer + output->used, bytes, count);
+    output->used += count;
+  }
+  return !output->failed;
+}
+
+bool scout_output_text(ScoutOutput *output, const char *text) {
+  return scout_output_write(output, text, strlen(text));
+}
+
+bool scout_output_printf(ScoutOutput *output, const char *format, ...) {
+  char text[256];
+  va_list values;
+  va_start(values, format);
+  vsnprintf(text, sizeof text, format, values);
+  va_end(values);
+  return scout_output_text(output, text);
+}
+
+// A link cannot replace a file, so that takes a temporary name and a rename.
+static bool give_name(ScoutOutput *output) {
+  if (!is_file(&output->destination) || *output->temporary) return true;
+  return !link_as(output, output->destination.path) ||
+         (errno == EEXIST && !with_temporary_name(output, link_named)) ||
+         scout_refuse_errno(&output->file, errno);
+}
+
+bool scout_output_close(ScoutOutput *output, bool keep) {
+  keep = keep && flush(output) && give_name(output);
+  // A network file system may report a full disk only now.
+  if (close(output->descriptor) && keep) keep = scout_refuse_errno(&output->file, errno);
+  if (*output->temporary) {
+    if (keep && rename(output->temporary, output->destination.path))
+      keep = scout_refuse_errno(&output->file, errno);
+    if (!keep) unlink(output->temporary);
+  }
+  free(output);
+  return keep;
+}
+
+bool scout_output_check(const ScoutFile *file) {
+  ScoutDestination destination;
+  if (!scout_find_destination(file, &destination)) return false;
+  if (!is_file(&destination)) return true;
+  // Permissions do not tell all, least of all to root.
+  ScoutOutput *output = scout_output_open(file);
+  if (!output) return false;
+  scout_output_close(output, false);
+  return true;
+}

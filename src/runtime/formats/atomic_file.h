@@ -1,0 +1,32 @@
+// A file that appears whole or not at all. Until then it has no name, so even a killed process leaves
+// nothing.
+#ifndef SCOUT_FORMATS_ATOMIC_FILE_H
+#define SCOUT_FORMATS_ATOMIC_FILE_H
+
+#include "destination.h"
+
+typedef struct {
+  ScoutFile file;
+  ScoutDestination destination;
+  int descriptor;
+  char temporary[PATH_MAX + 64]; // the name that it has meanwhile, if any
+  bool failed;                   // a write has, and left its message; later ones do nothing
+  size_t used;
+  char buffer[1 << 18];
+} ScoutOutput;
+
+ScoutOutput *scout_output_open(const ScoutFile *file);
+
+bool scout_output_write(ScoutOutput *output, const void *bytes, size_t count);
+bool scout_output_text(ScoutOutput *output, const char *text);
+
+// For at most 255 bytes.
+bool scout_output_printf(ScoutOutput *output, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// Frees the output, and says whether the file is now in place.
+bool scout_output_close(ScoutOutput *output, bool keep);
+
+// Whether opening would work. It leaves no trace, and does not wait for a pipe's reader.
+bool scout_output_check(const ScoutFile *file);
+
+#endif

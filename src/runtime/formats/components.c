@@ -1,0 +1,144 @@
+#include "components.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum { PACKING_BYTES = 1 << 17 };
+
+static const char *const TYPE_NAMES[] = {"bool", "byte", "int", "unsigned", "long", "float", "double"};
+
+int64_t scout_component_count(const ScoutElement *element) {
+  if (element->kind == SCOUT_SCALAR) return 1;
+  if (element->kind == SCOUT_VECTOR) return element->count;
+  if (element->kind == SCOUT_ARRAY) return element->count * scout_component_count(element->parts);
+  int64_t count = 0;
+  for (int64_t i = 0; i < element->count; i++) count += scout_component_count(&element->parts[i]);
+  return count;
+}
+
+// Lists an element's components at `*next`, and gives the plane that follows its own.
+static const ScoutHostPlane *list(const ScoutElement *element, const ScoutHostPlane *plane, int64_t layer,
+                                  ScoutComponent **next) {
+  const ScoutHostPlane *after = plane;
+  for (int64_t i = 0; i < (element->kind == SCOUT_SCALAR ? 1 : element->count); i++) {
+    if (element->kind == SCOUT_ARRAY) {
+      after = list(element->parts, plane, layer * element->count + i, next);
+    } else if (element->kind == SCOUT_STRUCT) {
+      after = list(&element->parts[i], after, layer, next);
+    } else {
+      size_t size = scout_scalar_size(element->type);
+      char *data = (char *)after->data + layer * after->layerStride * (int64_t)size;
+      *(*next)++ = (ScoutComponent){element->type, size, data, after->pitch, after->slice};
+      after++;
+    }
+  }
+  return after;
+}
+
+ScoutComponent *scout_components(const ScoutFile *file, const ScoutFileField *field) {
+  size_t count = (size_t)scout_component_count(field->element);
+  ScoutComponent *components = scout_file_allocate(file, count, sizeof *components), *next = components;
+  if (components) list(field->element, field->planes, 0, &next);
+  return components;
+}
+
+const ScoutElement *scout_inner_struct(const ScoutElement *element) {
+  while (element->kind == SCOUT_ARRAY) element = element->parts;
+  return element->kind == SCOUT_STRUCT ? element : NULL;
+}
+
+ScoutType scout_first_type(const ScoutElement *element) {
+  while (element->kind == SCOUT_ARRAY || element->kind == SCOUT_STRUCT) element = element->parts;
+  return element->type;
+}
+
+void scout_add_component_name(ScoutPhrase *phrase, const ScoutElement *element, int64_t index) {
+  if (element->kind == SCOUT_VECTOR) {
+    scout_phrase_add(phrase, ".%c", "xyzw"[index]);
+  } else if (element->kind == SCOUT_ARRAY) {
+    int64_t each = scout_component_count(element->parts);
+    scout_phrase_add(phrase, "[%" PRId64 "]", index / each);
+    scout_add_component_name(phrase, element->parts, index % each);
+  } else if (element->kind == SCOUT_STRUCT) {
+    const ScoutElement *member = element->parts;
+    for (; index >= scout_component_count(member); member++) index -= scout_component_count(member);
+    scout_phrase_add(phrase, ".%s", member->name);
+    scout_add_component_name(phrase, member, index);
+  }
+}
+
+ScoutPhrase scout_describe_misfit(const ScoutFileField *field, ScoutType type, const int64_t at[3],
+                                  int64_t index) {
+  ScoutPhrase phrase = {""};
+  scout_phrase_add(&phrase, "the %s `%s[", TYPE_NAMES[type], field->name);
+  for (int axis = 0; axis < field->rank; axis++)
+    scout_phrase_add(&phrase, "%s%" PRId64, axis ? ", " : "", at[axis]);
+  scout_phrase_add(&phrase, "]");
+  scout_add_component_name(&phrase, field->element, index);
+  scout_phrase_add(&phrase, "` cannot hold ");
+  return phrase;
+}
+
+void scout_copy_strided(char *to, size_t toStep, const char *from, size_t fromStep, size_t size,
+                        int64_t count) {
+  if (toStep == size && fromStep == size) memcpy(to, from, size * (size_t)count);
+  else if (size == 8)
+    for (size_t i = 0; i < (size_t)count; i++) memcpy(to + i * toStep, from + i * fromStep, 8);
+  else if (size == 4)
+    for (size_t i = 0; i < (size_t)count; i++) memcpy(to + i * toStep, from + i * fromStep, 4);
+  else
+    for (size_t i = 0; i < (size_t)count; i++) to[i * toStep] = from[i * fromStep];
+}
+
+void scout_join_rows(const ScoutComponent *components, int64_t count, const int64_t extents[3],
+                     int64_t joined[3]) {
+  memcpy(joined, extents, 3 * sizeof *joined);
+  for (int64_t c = 0; c < count; c++) {
+    if (extents[1] > 1 && components[c].pitch != extents[0]) return;
+    if (extents[2] > 1 && components[c].slice != extents[0] * extents[1]) return;
+  }
+  joined[0] *= joined[1] * joined[2];
+  joined[1] = joined[2] = 1;
+}
+
+typedef struct {
+  const ScoutComponent *components;
+  int64_t count;
+  size_t recordBytes;
+  int64_t batch; // records that the buffer holds
+  char *buffer;
+  ScoutSink *sink;
+  void *target;
+} Packer;
+
+static bool pack_row(const Packer *packer, int64_t length, int64_t j, int64_t k) {
+  if (packer->count == 1)
+    return packer->sink(packer->target, scout_component_at(packer->components, 0, j, k),
+                        (size_t)length * packer->recordBytes);
+  for (int64_t i = 0; i < length; i += packer->batch) {
+    int64_t run = length - i < packer->batch ? length - i : packer->batch;
+    char *to = packer->buffer;
+    for (const ScoutComponent *each = packer->components; each < packer->components + packer->count; each++) {
+      scout_copy_strided(to, packer->recordBytes, scout_component_at(each, i, j, k), each->size, each->size,
+                         run);
+      to += each->size;
+    }
+    if (!packer->sink(packer->target, packer->buffer, (size_t)run * packer->recordBytes)) return false;
+  }
+  return true;
+}
+
+bool scout_pack(const ScoutFile *file, const ScoutComponent *components, int64_t count,
+                const int64_t extents[3], ScoutSink *sink, void *target) {
+  if (!count || !extents[0] || !extents[1] || !extents[2]) return true;
+  Packer packer = {.components = components, .count = count, .sink = sink, .target = target};
+  for (int64_t c = 0; c < count; c++) packer.recordBytes += components[c].size;
+  packer.batch = PACKING_BYTES / (int64_t)packer.recordBytes + 1;
+  packer.buffer = scout_file_allocate(file, (size_t)packer.batch, packer.recordBytes);
+  int64_t rows[3];
+  scout_join_rows(components, count, extents, rows);
+  bool fine = packer.buffer;
+  for (int64_t k = 0; fine && k < rows[2]; k++)
+    for (int64_t j = 0; fine && j < rows[1]; j++) fine = pack_row(&packer, rows[0], j, k);
+  free(packer.buffer);
+  return fine;
+}

@@ -1,0 +1,28 @@
+// Decimal numbers to binary, correctly rounded and in no locale.
+#ifndef SCOUT_FORMATS_DECIMAL_H
+#define SCOUT_FORMATS_DECIMAL_H
+
+#include "components.h"
+
+typedef enum { SCOUT_FINITE, SCOUT_INFINITE, SCOUT_NAN } ScoutDecimalKind;
+
+// digits * 10^exponent, where `digits` holds the first 19 that count.
+typedef struct {
+  ScoutDecimalKind kind;
+  bool negative;
+  bool inexact; // a later digit is not 0
+  uint64_t digits;
+  int64_t exponent;
+  const char *start, *end; // the text of all the digits, and of any marks among them; needed only if inexact
+} ScoutDecimal;
+
+// value * 10^exponent, within 4 units of the last of 64 bits. The exponent is between -364 and 364.
+long double scout_times_power_of_ten(long double value, int exponent);
+
+// The nearest value of a floating type.
+double scout_round_decimal(const ScoutDecimal *decimal, ScoutType type);
+
+// False if an integer type cannot hold it exactly.
+bool scout_store_decimal(const ScoutDecimal *decimal, ScoutType type, void *to);
+
+#endif

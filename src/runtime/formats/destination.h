@@ -1,0 +1,28 @@
+// Where the bytes for a path really go.
+#ifndef SCOUT_FORMATS_DESTINATION_H
+#define SCOUT_FORMATS_DESTINATION_H
+
+#include "problem.h"
+#include <limits.h>
+#include <sys/types.h>
+
+typedef enum {
+  SCOUT_NEW_FILE,
+  SCOUT_OLD_FILE,
+  SCOUT_STREAM,    // a pipe or device, which cannot be replaced
+  SCOUT_DESCRIPTOR // one that the process has open, such as /dev/stdout
+} ScoutDestinationKind;
+
+typedef struct {
+  ScoutDestinationKind kind;
+  char folder[PATH_MAX], path[PATH_MAX]; // without links
+  mode_t mode;                           // of an old file, like the next two
+  uid_t owner;
+  gid_t group;
+  int descriptor;
+} ScoutDestination;
+
+// Follows links, and refuses what cannot be written. It changes nothing on the disk.
+bool scout_find_destination(const ScoutFile *file, ScoutDestination *destination);
+
+#endif

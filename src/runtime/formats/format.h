@@ -1,0 +1,37 @@
+// What each format provides. A null function is something that the format cannot do.
+#ifndef SCOUT_FORMATS_FORMAT_H
+#define SCOUT_FORMATS_FORMAT_H
+
+#include "atomic_file.h"
+#include "input.h"
+
+#define SCOUT_NPY_MAGIC "\x93NUMPY"
+
+typedef struct {
+  size_t stateBytes; // the state starts as zeros
+  bool (*open)(void *state, ScoutInput *input);
+  bool (*measure)(void *state, ScoutFileField *field);
+  bool (*shape)(void *state, int64_t extents[3]);
+  bool (*fill)(void *state, const ScoutFileField *field);
+  void (*close)(void *state); // also after a failed open
+} ScoutReading;
+
+struct ScoutFormat {
+  const char *extensions[4];
+  const ScoutReading *reading;
+  bool takesSeveral;
+  bool (*accepts)(const ScoutFile *file, const ScoutFileField *field); // if null, any field can be written
+  bool (*write)(ScoutOutput *output, const ScoutFileField *fields, int64_t count);
+  bool (*write_picture)(ScoutOutput *output, const ScoutPicture *picture);
+  bool (*add_frame)(const ScoutFile *file, const ScoutPicture *picture, ScoutAnimations *animations);
+};
+
+// An animation ends through a pointer, so that programs without one need not link its library.
+typedef struct ScoutAnimation {
+  struct ScoutAnimation *next;
+  bool (*finish)(struct ScoutAnimation *animation, bool keep, ScoutProblem *problem); // frees it
+} ScoutAnimation;
+
+bool scout_has_extension(const char *path, const char *extension);
+
+#endif

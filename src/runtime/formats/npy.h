@@ -1,0 +1,9 @@
+// NumPy's .npy files.
+#ifndef SCOUT_FORMATS_NPY_H
+#define SCOUT_FORMATS_NPY_H
+
+#include "format.h"
+
+extern const ScoutReading scout_npy_reading;
+
+#endif

@@ -1,0 +1,12 @@
+// Numbers as the shortest text that reads back to the same bits.
+#ifndef SCOUT_FORMATS_NUMBER_TEXT_H
+#define SCOUT_FORMATS_NUMBER_TEXT_H
+
+#include "components.h"
+
+enum { SCOUT_NUMBER_BYTES = 32 };
+
+// Writes fewer than SCOUT_NUMBER_BYTES, with no NUL, and gives their end. Every NaN is `nan`.
+char *scout_print_scalar(char *to, ScoutType type, const void *value);
+
+#endif

@@ -1,0 +1,124 @@
+// Reads a table's rows into a field.
+#include "table.h"
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  const ScoutTable *table;
+  const ScoutFileField *field;
+  const ScoutComponent *components;
+  const int64_t *order;
+  int64_t componentCount;
+  int64_t at[3], component; // where the next value goes
+} Cursor;
+
+static ScoutPhrase describe_place(const ScoutTable *table, const char *line, int64_t column) {
+  ScoutPhrase place = {""};
+  scout_phrase_add(&place, "line %" PRId64 ", column %" PRId64, scout_line_number(table, line), column + 1);
+  return place;
+}
+
+static bool refuse_empty(const ScoutTable *table, const char *line, int64_t column) {
+  return scout_refuse(table->file, "%s: the cell is empty", describe_place(table, line, column).text);
+}
+
+static const char *mark_name(char mark) { return mark == '.' ? "point" : "comma"; }
+
+static bool refuse_cell(const ScoutTable *table, ScoutCell cell, int64_t column) {
+  ScoutPhrase place = describe_place(table, cell.start, column), text = scout_excerpt(cell.start, cell.end);
+  char other = table->mark == '.' ? ',' : '.';
+  ScoutDecimal decimal;
+  if (table->markEvidence && scout_scan_number(cell.start, cell.end, other, &decimal))
+    return scout_refuse(table->file, "%s: '%s' has a decimal %s, but line %" PRId64 " has a decimal %s",
+                        place.text, text.text, mark_name(other),
+                        scout_line_number(table, table->markEvidence), mark_name(table->mark));
+  return scout_refuse(table->file, "%s: '%s' is not a number", place.text, text.text);
+}
+
+static bool refuse_ragged(const ScoutTable *table, const char *line) {
+  int64_t values = 0;
+  ScoutCells cells = {line, table->separator};
+  for (ScoutCell cell; scout_next_cell(&cells, &cell);) values += cell.start < cell.end;
+  bool commas = table->separator == ',' && values + table->columns == 3;
+  return scout_refuse(
+      table->file, "line %" PRId64 " has %" PRId64 " value%s, but line %" PRId64 " has %" PRId64 "%s",
+      scout_line_number(table, line), values, scout_plural(values), scout_line_number(table, table->firstRow),
+      table->columns, commas ? " (a comma here separates values)" : "");
+}
+
+static inline bool store(Cursor *cursor, const ScoutDecimal *decimal, ScoutCell cell, int64_t column) {
+  if (!cursor->field) return true;
+  int64_t *at = cursor->at, index = cursor->order ? cursor->order[cursor->component] : cursor->component;
+  const ScoutComponent *component = &cursor->components[index];
+  if (!scout_store_decimal(decimal, component->type, scout_component_at(component, at[0], at[1], at[2])))
+    return scout_refuse(cursor->table->file, "%s: %s%s",
+                        describe_place(cursor->table, cell.start, column).text,
+                        scout_describe_misfit(cursor->field, component->type, at, index).text,
+                        scout_excerpt(cell.start, cell.end).text);
+  if (++cursor->component < cursor->componentCount) return true;
+  cursor->component = 0;
+  for (int axis = 0; axis < 3 && ++at[axis] == cursor->field->extents[axis]; axis++) at[axis] = 0;
+  return true;
+}
+
+// Takes a plain number with nothing between it and its separator, which nearly every cell is.
+static inline bool take_plain(ScoutCells *cells, char mark, ScoutCell *cell, ScoutDecimal *decimal) {
+  const char *start = cells->at;
+  while (*start == ' ') start++;
+  const char *end = scout_scan_plain_number(start, mark, decimal);
+  if (!end || (*end != cells->separator && *end != '\n')) return false;
+  *cell = (ScoutCell){start, end};
+  cells->at = *end == '\n' ? NULL : end + 1;
+  return true;
+}
+
+static bool read_cells(Cursor *cursor, const char *line, ScoutCells *cells) {
+  const ScoutTable *table = cursor->table;
+  char mark = table->separator == ',' ? '.' : table->mark;
+  bool plainAllowed = mark == table->mark;
+  for (int64_t column = table->indent; column < table->indent + table->columns; column++) {
+    ScoutCell cell;
+    ScoutDecimal decimal;
+    if (!cells->at) return refuse_ragged(table, line);
+    if (!plainAllowed || !take_plain(cells, mark, &cell, &decimal)) {
+      scout_next_cell(cells, &cell);
+      if (cell.start == cell.end)
+        return table->separator == ' ' && !cells->at ? refuse_ragged(table, line)
+                                                     : refuse_empty(table, line, column);
+      if (!scout_scan_number(cell.start, cell.end, table->mark, &decimal))
+        return refuse_cell(table, cell, column);
+    }
+    if (!store(cursor, &decimal, cell, column)) return false;
+  }
+  return true;
+}
+
+static bool read_row(Cursor *cursor, const char *line) {
+  const ScoutTable *table = cursor->table;
+  ScoutCells cells = {line, table->separator};
+  ScoutCell cell;
+  for (int64_t column = 0; column < table->indent && scout_next_cell(&cells, &cell); column++)
+    if (cell.start < cell.end) return refuse_empty(table, table->firstRow, column);
+  if (!read_cells(cursor, line, &cells)) return false;
+  ScoutDecimal decimal;
+  for (int64_t column = table->indent + table->columns; scout_next_cell(&cells, &cell); column++) {
+    if (cell.start == cell.end) continue;
+    return scout_scan_number(cell.start, cell.end, table->mark, &decimal) ? refuse_ragged(table, line)
+                                                                          : refuse_cell(table, cell, column);
+  }
+  return true;
+}
+
+bool scout_read_rows(const ScoutTable *table, const ScoutFileField *field, const int64_t *order) {
+  ScoutComponent *components = field ? scout_components(table->file, field) : NULL;
+  Cursor cursor = {.table = table,
+                   .field = field,
+                   .components = components,
+                   .order = order,
+                   .componentCount = field ? scout_component_count(field->element) : 0};
+  bool fine = components || !field;
+  for (const char *line = table->firstRow; fine && *line; line = scout_next_line(line))
+    if (scout_line_kind(line) == SCOUT_FILLED_LINE) fine = read_row(&cursor, line);
+  free(components);
+  return fine;
+}
