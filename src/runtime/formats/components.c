@@ -127,8 +127,8 @@ static bool pack_row(const Packer *packer, int64_t length, int64_t j, int64_t k)
   return true;
 }
 
-bool scout_pack(const ScoutFile *file, const ScoutComponent *components, int64_t count,
-                const int64_t extents[3], ScoutSink *sink, void *target) {
+bool scout_interleave(const ScoutFile *file, const ScoutComponent *components, int64_t count,
+                      const int64_t extents[3], ScoutSink *sink, void *target) {
   if (!count || !extents[0] || !extents[1] || !extents[2]) return true;
   Packer packer = {.components = components, .count = count, .sink = sink, .target = target};
   for (int64_t c = 0; c < count; c++) packer.recordBytes += components[c].size;

@@ -60,8 +60,8 @@ ScoutPhrase scout_describe_misfit(const ScoutFileField *field, ScoutType type, c
 typedef bool ScoutSink(void *target, const void *bytes, size_t count);
 
 // Streams `count` components of each element, packed, x fastest.
-bool scout_pack(const ScoutFile *file, const ScoutComponent *components, int64_t count,
-                const int64_t extents[3], ScoutSink *sink, void *target);
+bool scout_interleave(const ScoutFile *file, const ScoutComponent *components, int64_t count,
+                      const int64_t extents[3], ScoutSink *sink, void *target);
 
 // Copies scalars of 1, 4 or 8 bytes. The steps are in bytes.
 void scout_copy_strided(char *to, size_t toStep, const char *from, size_t fromStep, size_t size,

@@ -70,8 +70,8 @@ static bool write_npy(ScoutOutput *output, const ScoutFileField *field, int64_t 
   (void)count;
   ScoutComponent *components = scout_components(&output->file, field);
   bool fine = components && write_header(output, field) &&
-              scout_pack(&output->file, components, scout_component_count(field->element), field->extents,
-                         to_output, output);
+              scout_interleave(&output->file, components, scout_component_count(field->element),
+                               field->extents, to_output, output);
   free(components);
   return fine;
 }

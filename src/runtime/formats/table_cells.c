@@ -32,6 +32,8 @@ ScoutLineKind scout_line_kind(const char *line) {
   if (scout_is_digit(*line) || *line == '-') return SCOUT_FILLED_LINE;
   const char *at = scout_skip_blanks(line, ' ');
   if (starts_comment(at) || starts_with(at, "```")) return SCOUT_COMMENT_LINE;
+  // pandas writes an empty cell so in a table of one column.
+  if (starts_with(at, "\"\"") && strchr("\n", *scout_skip_blanks(at + 2, '\t'))) return SCOUT_FILLED_LINE;
   while (*at && strchr(",;\"", *at)) at = scout_skip_blanks(at + 1, ' ');
   return *at && *at != '\n' ? SCOUT_FILLED_LINE : SCOUT_BLANK_LINE;
 }
@@ -59,7 +61,7 @@ static ScoutCell trimmed(const char *start, const char *end) {
   return (ScoutCell){start < end ? scout_skip_blanks(start, ' ') : end, end};
 }
 
-// Spaces separate in a table of tabs too, except that 1 234 there may be one number or two.
+// Spaces separate in a table of tabs too, except before a group of thousands.
 static bool separates(const char *start, const char *at, char separator) {
   if (*at == separator) return true;
   if (separator == ' ') return *at == '\t';

@@ -139,6 +139,8 @@ bool scout_check_preamble(ScoutTable *table) {
     if (scout_line_kind(line) != SCOUT_FILLED_LINE) continue;
     Tokens tokens = count_tokens(line);
     headings = count_headings(table, last = line);
+    if (table->columns == 1 && !headings.filled)
+      return scout_refuse(table->file, "line %" PRId64 ": the cell is empty", scout_line_number(table, line));
     if (!is_title_or_header(table, &tokens, &headings)) return refuse_line(table, &tokens);
     if (headings.filled == table->columns && table->headerCount < SCOUT_MOST_HEADERS)
       table->headers[table->headerCount++] = line;

@@ -13,9 +13,9 @@ static bool open_table(void *state, ScoutInput *input) {
   table->file = &input->file;
   table->text = scout_read_text(input, &length, &table->copy);
   if (!table->text || !scout_survey_table(table)) return false;
-  // A value takes two bytes. If the text has too few, a row is short, and reading finds it before memory is
+  // With more values than bytes, a row is short, and reading finds it before memory is taken.
   // taken.
-  return table->rows <= (int64_t)(length + 1) / 2 / table->columns || scout_read_rows(table, NULL, NULL);
+  return table->rows <= (int64_t)(length + 1) / table->columns || scout_read_rows(table, NULL, NULL);
 }
 
 // A bad row may be what makes the shape wrong, so it is reported first.

@@ -74,17 +74,17 @@ static inline bool take_plain(ScoutCells *cells, char mark, ScoutCell *cell, Sco
 
 static bool read_cells(Cursor *cursor, const char *line, ScoutCells *cells) {
   const ScoutTable *table = cursor->table;
-  char mark = table->separator == ',' ? '.' : table->mark;
-  bool plainAllowed = mark == table->mark;
+  bool quotesNeeded = table->mark == table->separator;
   for (int64_t column = table->indent; column < table->indent + table->columns; column++) {
     ScoutCell cell;
     ScoutDecimal decimal;
     if (!cells->at) return refuse_ragged(table, line);
-    if (!plainAllowed || !take_plain(cells, mark, &cell, &decimal)) {
+    if (quotesNeeded || !take_plain(cells, table->mark, &cell, &decimal)) {
       scout_next_cell(cells, &cell);
-      if (cell.start == cell.end)
-        return table->separator == ' ' && !cells->at ? refuse_ragged(table, line)
-                                                     : refuse_empty(table, line, column);
+      if (cell.start == cell.end) {
+        bool rowIsOver = table->separator == ' ' && !cells->at && column > 0;
+        return rowIsOver ? refuse_ragged(table, line) : refuse_empty(table, line, column);
+      }
       if (!scout_scan_number(cell.start, cell.end, table->mark, &decimal))
         return refuse_cell(table, cell, column);
     }

@@ -23,7 +23,7 @@ static char separator_in(const char *line) {
     quoted ^= *at == '"';
     if (quoted) continue;
     seen[(unsigned char)*at] = true;
-    looseComma |= *at == ',' && !scout_is_digit(at[1]);
+    looseComma |= *at == ',' && !(at > start && scout_is_digit(at[-1]) && scout_is_digit(at[1]));
   }
   if (seen[';'] || seen['|']) return seen[';'] ? ';' : '|';
   if (looseComma) return ',';

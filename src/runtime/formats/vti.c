@@ -68,7 +68,7 @@ static bool write_array(ScoutOutput *output, const Name *name, const ScoutFileFi
   Base64 encoder = {.output = output};
   uint64_t bytes = (uint64_t)(scout_element_count(field) * count) * components->size;
   return encode(&encoder, &bytes, sizeof bytes) &&
-         scout_pack(&output->file, components, count, field->extents, encode, &encoder) &&
+         scout_interleave(&output->file, components, count, field->extents, encode, &encoder) &&
          flush_base64(&encoder) && scout_output_text(output, "\n        </DataArray>\n");
 }
 
