@@ -53,8 +53,10 @@ function lowerTurn(context: Context, loop: Loop, end: Label): void {
 }
 
 function turnLimit({ side, inLoop, copies, growth }: Context, loop: Loop): number {
-  const { weight, launches } = summarise(loop.body);
+  const { weight, launches, walksField, wantsConstants } = summarise(loop.body);
   if (side === "host" && !(inLoop && launches)) return 0;
+  // The inner loop takes the time, and copies of it only fill the instruction cache.
+  if (side !== "host" && walksField && !wantsConstants) return 0;
   return Math.min(
     side === "host" ? MAX_HOST_TURNS : MAX_KERNEL_TURNS,
     MAX_NEST_WEIGHT / (copies * weight),

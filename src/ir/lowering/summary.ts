@@ -34,6 +34,10 @@ export interface Summary {
   readonly writes: boolean;
   /** It reaches a function that calls itself. */
   readonly recurses: boolean;
+  /** It holds a loop whose end is read from a field. */
+  readonly walksField: boolean;
+  /** It reaches an array's entry or a neighbour, which are cheapest at constant places. */
+  readonly wantsConstants: boolean;
 }
 
 const LAUNCHING: ReadonlySet<Node["kind"]> = new Set(["forall", "render", "reduction"]);
@@ -48,20 +52,17 @@ const FIELD_WORK: ReadonlySet<Node["kind"]> = new Set([
   "save",
   "element",
 ]);
-const LIBRARY_CALL: Summary = {
-  weight: 50,
-  launches: false,
-  worksOnFields: false,
-  writes: false,
-  recurses: false,
-};
-const UNFINISHED: Summary = {
+const NOTHING: Summary = {
   weight: 0,
   launches: false,
   worksOnFields: false,
   writes: false,
-  recurses: true,
+  recurses: false,
+  walksField: false,
+  wantsConstants: false,
 };
+const LIBRARY_CALL: Summary = { ...NOTHING, weight: 50 };
+const UNFINISHED: Summary = { ...NOTHING, recurses: true };
 const summaries = new WeakMap<Node, Summary>();
 
 export function summarise(node: Node): Summary {
@@ -78,6 +79,11 @@ export function summarise(node: Node): Summary {
     worksOnFields: FIELD_WORK.has(node.kind) || parts.some((part) => part.worksOnFields),
     writes: targetsOf(node).length > 0 || parts.some((part) => part.writes),
     recurses: parts.some((part) => part.recurses),
+    walksField:
+      (node.kind === "loop" && summarise(node.condition).worksOnFields) ||
+      parts.some((part) => part.walksField),
+    wantsConstants:
+      node.kind === "entry" || node.kind === "neighbour" || parts.some((part) => part.wantsConstants),
   };
   summaries.set(node, summary);
   return summary;
