@@ -15,6 +15,7 @@ import { planesUsedBy } from "../ir/plane-uses.ts";
 import { planesOf, reductionsOf, type Sweep } from "../ir/sweep/sweep.ts";
 import { countSets, forEachStatement, mapBodies, someStatement, variablesSetBy } from "../ir/walk.ts";
 import { forecastOf } from "./sweeps/forecast.ts";
+import { safeForGuesses } from "./sweeps/guesses.ts";
 import {
   calleesOf,
   COMPUTING,
@@ -118,15 +119,16 @@ class Blocker {
     const forecasts: Statement[] = [];
     const repeating = (step: Step, neighbours: readonly Statement[]): Statement => {
       const sweep = { ...step.sweep, repeats: true };
-      const repeated = { ...step, sweep };
       const interruption = interruptionOf(sweep, neighbours);
       if (interruption) return this.remark(step, interruption);
-      if (reductionsOf(sweep.stages).length === 0) return repeated;
+      if (reductionsOf(sweep.stages).length === 0) return { ...step, sweep };
+      const ahead = safeForGuesses(sweep);
+      const repeated = { ...step, sweep: ahead, arguments: ahead.parameters.map(({ variable }) => variable) };
       const trial = {
         ...loop,
         body: mapOwnSteps(loop.body, [], (other) => (other === step ? repeated : other)),
       };
-      const forecast = forecastOf(trial, sweep, { setBefore, harmless: this.shared.harmless });
+      const forecast = forecastOf(trial, ahead, { setBefore, harmless: this.shared.harmless });
       if (!forecast)
         return this.remark(step, "each step needs a value that the one before it gives the host");
       forecasts.push(...forecast);

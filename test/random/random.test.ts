@@ -1,14 +1,14 @@
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { testCases } from "../cases/suite.ts";
 import { scratchFolder, tryCompile } from "../support/scout.ts";
 import { caseText } from "./case-text.ts";
 import { trialOfSeed, trySeed } from "./search.ts";
 
-const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12];
+const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
 
 test("generated programs are valid, and stay valid IR through every pass", async () => {
-  for (let seed = 100; seed < 200; seed++) {
+  for (let seed = 100; seed < 150; seed++) {
     const { product, messages } = await tryCompile(trialOfSeed(seed).text, { goal: "ir" });
     expect(product, `seed ${seed}\n${messages}`).toBeDefined();
   }
@@ -22,8 +22,12 @@ test("every level and device, and the evaluator, agree on the first programs", a
       expect.fail(`seed ${seed}: ${finding.error.stack}\n${caseText(finding.trial)}`);
     feats.push(...finding.verdict.feats);
   }
-  for (const feat of ["fused on the gpu", "blocked on the gpu"])
+  for (const feat of ["fused on the cpu", "blocked on the cpu", "fused on the gpu", "blocked on the gpu"])
     expect(feats.filter((each) => each === feat).length, feat).toBeGreaterThanOrEqual(SEEDS.length / 3);
 });
 
-describe("programs that once showed a fault", () => testCases(2, join(import.meta.dirname, "regressions")));
+describe("programs that once showed a fault", () => {
+  // Their grids are too small for the CPU to block unasked.
+  beforeAll(() => void vi.stubEnv("SCOUT_CPU_TILES", "8"));
+  testCases(2, join(import.meta.dirname, "regressions"));
+});

@@ -3,8 +3,8 @@
  * of the coming steps. This makes a copy of the loop's scalar part that works them out on variables of its own.
  * Whatever depends on results is left out: a convergence test is guessed to fail.
  */
-import { allOf, binary, compare, extent, int, not, set, variable } from "../../ir/build.ts";
-import type { Address, Expression, Label, Statement, Variable } from "../../ir/ir.ts";
+import { binary, compare, int, not, set, variable } from "../../ir/build.ts";
+import type { Expression, Label, Statement, Variable } from "../../ir/ir.ts";
 import { planesUsedBy } from "../../ir/plane-uses.ts";
 import type { Sweep } from "../../ir/sweep/sweep.ts";
 import {
@@ -17,6 +17,7 @@ import {
   someStatement,
   variablesSetBy,
 } from "../../ir/walk.ts";
+import { isInRange } from "./guesses.ts";
 import { variablesReadBy } from "./host-effects.ts";
 
 type Loop = Extract<Statement, { kind: "loop" }>;
@@ -130,18 +131,6 @@ function knownPart(body: readonly Statement[], slicing: Slicing): readonly State
         return [];
     }
   });
-}
-
-function isInRange(address: Address): Expression {
-  const below = (index: Expression, count: Expression): Expression =>
-    allOf([compare(">=", index, int(0)), compare("<", index, count)]);
-  if (address.kind === "entry") return below(address.index, int(address.array.length));
-  const { plane } = address;
-  const indices = address.kind === "element" ? address.indices : [];
-  return allOf([
-    below(address.layer, int(plane.layers)),
-    ...indices.map((index, axis) => below(index, extent(plane, axis))),
-  ]);
 }
 
 function withoutDeadSets(slice: readonly Statement[]): readonly Statement[] {

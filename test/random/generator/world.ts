@@ -127,14 +127,14 @@ function sitesOf(rank: number): Site[] {
 }
 
 export function makeWorld(dice: Dice): World {
-  const rank = dice.pick([1, 1, 2, 2, 2, 2, 2, 3, 3]);
+  const rank = dice.pick([1, 1, 2, 2, 2, 2, 2, 3, 3, 3]);
   const sites = sitesOf(rank).slice(0, dice.chance(0.3) ? undefined : 1);
   const fields = times(dice.pick([1, 1, 2, 2, 3]), (n) => {
     const kind = { element: anyElement(dice), site: dice.pick(sites) };
     return [0, 1].map((twin) => ({ name: `${"uvw"[n]}${twin}`, ...kind }));
   }).flat();
   let names = 0;
-  const radius = dice.pick(rank === 3 ? [1, 1, 1, 1, 2, 4] : [1, 1, 1, 2, 2, 3, 4]);
+  const radius = dice.pick(rank === 3 ? [1, 1, 1, 2, 3, 4] : [1, 1, 1, 2, 2, 3, 4]);
   const habit = dice.chance(0.6)
     ? dice.pick([...RULES, "0", "0", "0", "1", "-0.0", "rate", "(t % 2)"])
     : undefined;

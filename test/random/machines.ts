@@ -1,0 +1,41 @@
+/** The ways in which a `-O2` executable is run. They follow from a run's own numbers, so that it reproduces a fault. */
+import type { Device, Environment } from "../support/scout.ts";
+import { Dice, times } from "./generator/dice.ts";
+import { argumentsOf, type Run } from "./generator/runs.ts";
+
+export interface Machine {
+  readonly device: Device;
+  readonly env: Environment;
+}
+
+/** The CPU blocks only where it pays, which is rare on grids this small, unless it is told to. */
+function forcedTiles(dice: Dice): Machine {
+  const tiles = [
+    dice.pick([1, 2, 3, 4, 8, 32]),
+    dice.pick([0, 1, 16, 40, 100]),
+    dice.pick([0, 1, 3, 7]),
+    dice.pick([0, 1, 2, 5, 17]),
+    dice.pick([0, 1, 2, 3, 8]),
+  ];
+  const env = { SCOUT_THREADS: `${dice.between(1, 3)}`, SCOUT_CPU_LEVEL: `${dice.between(1, 2)}` };
+  return { device: "cpu", env: { ...env, SCOUT_CPU_TILES: tiles.join() } };
+}
+
+export function machinesFor(run: Run): Machine[] {
+  const dice = new Dice(argumentsOf(run).reduce((seed, value) => Math.imul(seed, 1009) + value));
+  const cpu = { SCOUT_THREADS: `${dice.between(1, 3)}`, SCOUT_CPU_LEVEL: `${dice.between(0, 2)}` };
+  const gpu = {
+    SCOUT_SIM_MULTIPROCESSORS: `${dice.pick([1, 4, 132])}`,
+    SCOUT_TUNE: `${Number(run.steps > 24)}`,
+  };
+  return [
+    { device: "cpu", env: cpu },
+    ...times(run.scale === "medium" ? 3 : 1, () => forcedTiles(dice)),
+    { device: "gpu", env: gpu },
+  ];
+}
+
+export function describeMachine({ device, env }: Machine): string {
+  const settings = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  return `the ${device} (${settings.join(" ")})`;
+}
