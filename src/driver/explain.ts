@@ -5,6 +5,7 @@ import { runStagesOf, reductionsOf, type Sweep } from "../ir/sweep/sweep.ts";
 import { bodiesOf, forEachStatement } from "../ir/walk.ts";
 import type { ProgramLayout } from "../llvm/abi.ts";
 import type { Schedule } from "../llvm/sweep-abi.ts";
+import { tileLength, type Tiling } from "../llvm/tiled-abi.ts";
 import type { Level } from "./options.ts";
 
 type Loop = Extract<Statement, { kind: "loop" }>;
@@ -24,7 +25,18 @@ export function explain(module: Module, layout: ProgramLayout, level: Level): st
       if (lines.length > 0) paragraphs.add(`${lines.join("\n")}\n`);
     });
   }
+  for (const { tiling } of layout.kernels.values()) if (tiling) paragraphs.add(explainTiling(tiling));
   return paragraphs.size > 0 ? [...paragraphs].join("\n") : "No loop holds a forall.\n";
+}
+
+function explainTiling({ axes, loops, shapes }: Tiling): string {
+  const sizes = shapes.map((shape) => axes.map((_, side) => tileLength(shape, side)).join(" x "));
+  return loops
+    .map(({ original: { span }, operands }) => {
+      const names = listed(operands.map(({ from }) => `\`${from.plane.name}\``));
+      return `${span.file.path}:${lineOf(span)}: loop in a forall\n  on a GPU: tiled, with ${names} in shared memory, in tiles of ${sizes.join(" or ")} cells\n`;
+    })
+    .join("\n");
 }
 
 function lineOf({ file, start }: Span): number {
@@ -89,6 +101,7 @@ class Explainer {
     return [
       `${lines.length > 1 ? "lines" : "line"} ${listed(lines)}: one sweep (${parts.join(", ")})`,
       `  on a GPU: ${pace(own.gpu)}`,
+      ...(own.cpu.length > 0 ? [`  on a CPU: up to ${Math.max(...own.cpu.map(({ plan }) => plan.steps))} a pass, as the caches allow`] : []),
       ...(apart ? [`  not fused with what is before it: ${because(apart)}`] : []),
       ...(unblocked ? [`  not blocked in time: ${because(unblocked)}`] : []),
       ...(sweep.repeats && reductionsOf(sweep.stages).length > 0

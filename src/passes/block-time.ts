@@ -11,7 +11,6 @@
  */
 import type { Module, Plane, Procedure, Remark, Statement, Variable } from "../ir/ir.ts";
 import { Offsets } from "../ir/offsets.ts";
-import { planesUsedBy } from "../ir/plane-uses.ts";
 import { planesOf, reductionsOf, type Sweep } from "../ir/sweep/sweep.ts";
 import { countSets, forEachStatement, mapBodies, someStatement, variablesSetBy } from "../ir/walk.ts";
 import { forecastOf } from "./sweeps/forecast.ts";
@@ -23,6 +22,7 @@ import {
   variablesReadBy,
   type Callees,
 } from "./sweeps/host-effects.ts";
+import { interruptionOf, mapOwnSteps, type Step } from "./sweeps/interruptions.ts";
 import { livePlanesAfter } from "./sweeps/liveness.ts";
 import {
   emptyDraft,
@@ -36,7 +36,6 @@ import {
 } from "./sweeps/step-builder.ts";
 
 type Loop = Extract<Statement, { kind: "loop" }>;
-type Step = Extract<Statement, { kind: "step" }>;
 
 /** Bounds the search for the next stage, and with it the time that a long loop body takes. */
 const MOST_STATEMENTS_BETWEEN = 200;
@@ -126,7 +125,7 @@ class Blocker {
       const repeated = { ...step, sweep: ahead, arguments: ahead.parameters.map(({ variable }) => variable) };
       const trial = {
         ...loop,
-        body: mapOwnSteps(loop.body, [], (other) => (other === step ? repeated : other)),
+        body: mapOwnSteps(loop.body, (other) => (other === step ? repeated : other)),
       };
       const forecast = forecastOf(trial, ahead, { setBefore, harmless: this.shared.harmless });
       if (!forecast)
@@ -134,7 +133,7 @@ class Blocker {
       forecasts.push(...forecast);
       return repeated;
     };
-    const body = mapOwnSteps(loop.body, [], repeating);
+    const body = mapOwnSteps(loop.body, repeating);
     return { ...loop, body: [...forecasts, ...body] };
   }
 
@@ -195,36 +194,4 @@ function stepOf(draft: Draft, { span }: LoopFacts, liveAfter: ReadonlySet<Plane>
     { kind: "step", sweep, arguments: parameters.map(({ variable }) => variable), results },
     ...draft.after,
   ];
-}
-
-/** Rewrites the steps that are in no inner loop. `around` is what runs whenever the body does. */
-function mapOwnSteps(
-  body: readonly Statement[],
-  around: readonly Statement[],
-  rewrite: (step: Step, neighbours: readonly Statement[]) => Statement,
-): readonly Statement[] {
-  return body.map((statement) => {
-    if (statement.kind !== "step" && statement.kind !== "if" && statement.kind !== "block") return statement;
-    const neighbours = [...around, ...body.filter((other) => other !== statement)];
-    if (statement.kind === "step") return rewrite(statement, neighbours);
-    return mapBodies(statement, (nested) => mapOwnSteps(nested, neighbours, rewrite));
-  });
-}
-
-/** What stands under an `if` is taken to happen only now and then. */
-function interruptionOf(sweep: Sweep, neighbours: readonly Statement[]): string | undefined {
-  const planes = planesOf(sweep);
-  for (const statement of neighbours) {
-    if (statement.kind === "clock") return "the loop reads the clock every step";
-    const inner =
-      statement.kind === "block" || statement.kind === "loop"
-        ? interruptionOf(sweep, statement.body)
-        : undefined;
-    const used =
-      statement.kind === "upload"
-        ? undefined
-        : planesUsedBy(statement).find((plane) => planes.includes(plane));
-    if (inner ?? used) return inner ?? `the rest of the loop uses \`${used!.name}\` every step`;
-  }
-  return undefined;
 }

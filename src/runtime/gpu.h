@@ -23,6 +23,14 @@ ScoutGpuState scout_gpu_open(ScoutGpu **gpu, int ordinal, const char *ptx, const
 void scout_gpu_close(ScoutGpu *gpu);
 const char *scout_gpu_name(const ScoutGpu *gpu);
 
+// The first makes the GPU's context current on this thread, as opening does. The second puts back the one that
+// was, as closing does.
+bool scout_gpu_enter(ScoutGpu *gpu);
+void scout_gpu_leave(ScoutGpu *gpu);
+
+// The number of the GPU in whose memory an address lies, or -1.
+int scout_gpu_holding(ScoutWord address);
+
 // 0 where it fails.
 ScoutWord scout_gpu_allocate(ScoutGpu *gpu, size_t bytes);
 void scout_gpu_free(ScoutGpu *gpu, ScoutWord address);
@@ -36,6 +44,21 @@ bool scout_gpu_copy(ScoutGpu *gpu, ScoutWord to, ScoutWord from, size_t bytes);
 // A box of size[0] bytes by size[1] rows by size[2] slices, between buffers with the same strides in bytes.
 bool scout_gpu_copy_box(ScoutGpu *gpu, ScoutWord to, ScoutWord from, const int64_t size[3], int64_t pitch,
                         int64_t slice);
+
+// Scalar (x, y, z) of a box is at address + x * strides[0] + y * strides[1] + z * strides[2] bytes.
+typedef struct {
+  ScoutWord address;
+  int64_t strides[3];
+} ScoutStrided;
+
+// The arguments of src/ptx/strided-copy.ts, a kernel that only a library has.
+typedef struct {
+  ScoutStrided to, from;
+  int64_t size[3], scalarBytes;
+  int64_t isBool; // any byte but 0 becomes 1
+} ScoutStridedCopy;
+
+bool scout_gpu_copy_strided(ScoutGpu *gpu, const ScoutStridedCopy *copy);
 
 // Starts the kernel. If it has reductions, waits for it and gives one word for each.
 bool scout_gpu_run(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunchHeader *arguments, int64_t wordCount,
@@ -57,6 +80,7 @@ const char *scout_gpu_fetch(ScoutGpu *gpu, ScoutGpuMark *after, void *to, ScoutW
 typedef struct {
   void *function;
   int64_t residentBlocks;
+  int64_t places; // blocks that run without sharing a warp scheduler
   int64_t bandRows, stepNanoseconds; // found by tuning; 0 without
 } ScoutGpuLoaded;
 
@@ -69,8 +93,8 @@ bool scout_gpu_suits(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, 
 int64_t scout_gpu_band_rows(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, const ScoutGpuLoaded *loaded,
                             const int64_t cells[3]);
 
-// Starts the pass, and waits for it if its results are wanted.
+// Starts the pass. If results are wanted, the last of a run waits for them.
 bool scout_gpu_run_pass(ScoutGpu *gpu, const ScoutPass *pass, const ScoutGpuSchedule *schedule,
-                        const ScoutGpuLoaded *loaded, bool wantsResults);
+                        const ScoutGpuLoaded *loaded);
 
 #endif

@@ -11,12 +11,17 @@ typedef struct {
   size_t bytes;
 } ScoutGpuScratch;
 
+typedef struct {
+  void *plain, *tiled[SCOUT_MAX_TILE_SHAPES];
+} ScoutGpuFunctions;
+
 struct ScoutGpu {
   CudaDriver cuda;
   int device, multiprocessors;
   void *context, *module;
-  void **kernels; // by ScoutKernel's index
-  void *sumTree;
+  ScoutGpuFunctions *kernels; // by ScoutKernel's index
+  void *sumTree, *stridedCopy;
+  void *callerContext; // the thread's current one before ours
   ScoutGpuScratch arguments, results, leaves;
   void *fetchStream, *staging; // null until the first fetch
   char name[128];
@@ -28,17 +33,26 @@ bool scout_gpu_ok(ScoutGpu *gpu, int answer, const char *doing);
 bool scout_gpu_find(ScoutGpu *gpu, const char *name, void **function);
 bool scout_gpu_reserve(ScoutGpu *gpu, ScoutGpuScratch *scratch, size_t bytes);
 
+enum { SCOUT_MAX_GRID_YZ = 65535 };
+
 typedef struct {
   int64_t grid[3], block[2], sharedBytes;
 } ScoutGpuShape;
 
 bool scout_gpu_launch(ScoutGpu *gpu, void *function, ScoutGpuShape shape, void *words, int64_t wordCount);
 
+bool scout_gpu_load_tiled(ScoutGpu *gpu, const ScoutKernel *kernel);
+
+// The tiled function that suits a part with this many cells, and its launch; or null if the plain one does.
+void *scout_gpu_choose_tiled(const ScoutGpu *gpu, const ScoutKernel *kernel, const ScoutLaunchHeader *header,
+                             const int64_t cells[3], ScoutGpuShape *launch);
+
 // The reductions of one launch. The n-th has the n-th result word; the sums have `leafCount` leaves each.
 typedef struct {
   int64_t count;
   const int64_t *kinds; // ScoutReduction
   int64_t leafCount;
+  int64_t launch, launches;  // its place in a run of like launches, whose results are fetched together
   ScoutWord results, leaves; // set by scout_gpu_begin_reductions
 } ScoutGpuReductions;
 

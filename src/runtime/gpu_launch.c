@@ -2,7 +2,7 @@
 #include "gpu_internal.h"
 #include "sum_order.h"
 
-enum { MAX_WORDS = 512, MAX_GRID_YZ = 65535 };
+enum { MAX_WORDS = 512 };
 
 bool scout_gpu_launch(ScoutGpu *gpu, void *function, ScoutGpuShape shape, void *words, int64_t wordCount) {
   if (wordCount > MAX_WORDS) {
@@ -21,16 +21,19 @@ bool scout_gpu_launch(ScoutGpu *gpu, void *function, ScoutGpuShape shape, void *
 bool scout_gpu_wait(ScoutGpu *gpu) { return scout_gpu_ok(gpu, gpu->cuda.synchronize(), "run a kernel"); }
 
 // A block is whole warps, and at least the four columns of a leaf wide.
-static ScoutGpuShape shape_for(const int64_t threads[3], bool oneAxis, int64_t mostBlocks) {
+static ScoutGpuShape shape_for(const int64_t threads[3], bool oneAxis, int64_t multiprocessors, int64_t mostBlocks) {
   ScoutGpuShape shape = {{1, 1, 1}, {128, 1}, 0};
-  if (!oneAxis) {
+  if (oneAxis) {
+    // Few threads may each have a long loop, as a sort's do, so they are spread over the multiprocessors.
+    while (shape.block[0] > 32 && threads[0] < shape.block[0] * multiprocessors) shape.block[0] /= 2;
+  } else {
     while (shape.block[0] > 4 && shape.block[0] / 2 >= threads[0]) shape.block[0] /= 2;
     shape.block[1] = 256 / shape.block[0];
     while (shape.block[0] * shape.block[1] > 32 && shape.block[1] / 2 >= threads[1]) shape.block[1] /= 2;
   }
   for (int axis = 0; axis < 3; axis++) {
     int64_t needed = scout_ceiling(threads[axis], axis < 2 ? shape.block[axis] : 1);
-    shape.grid[axis] = scout_lesser(needed, axis == 0 ? mostBlocks : scout_lesser(mostBlocks, MAX_GRID_YZ));
+    shape.grid[axis] = scout_lesser(needed, axis == 0 ? mostBlocks : scout_lesser(mostBlocks, SCOUT_MAX_GRID_YZ));
     mostBlocks = scout_ceiling(mostBlocks, shape.grid[axis]);
   }
   return shape;
@@ -58,14 +61,17 @@ bool scout_gpu_run(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunchHeader *
   int64_t threads[3], sums = scout_count_sums(kernel->reductionCount, kernel->reductions);
   for (int axis = 0; axis < 3; axis++)
     threads[axis] = scout_ceiling(header->high[axis] - header->low[axis], header->step[axis]);
+  ScoutGpuShape tiles;
+  void *tiled = scout_gpu_choose_tiled(gpu, kernel, header, threads, &tiles);
+  if (tiled) return scout_gpu_launch(gpu, tiled, tiles, header, wordCount);
   bool sparse = sums > 0 && count_leaf_threads(kernel, header, threads);
-  ScoutGpuReductions reductions = {kernel->reductionCount, kernel->reductions, sums ? header->leafCount : 0, 0, 0};
+  ScoutGpuReductions reductions = {kernel->reductionCount, kernel->reductions, sums ? header->leafCount : 0, 0, 1, 0, 0};
   if (!scout_gpu_begin_reductions(gpu, &reductions, sparse)) return false;
   header->results = reductions.results;
   header->leaves = reductions.leaves;
   // Every warp ends with an atomic for each reduction that is no sum, so those want few warps.
   int64_t mostBlocks = (int64_t)gpu->multiprocessors * (sums < kernel->reductionCount ? 16 : 512);
-  ScoutGpuShape shape = shape_for(threads, kernel->rank == 1 && sums == 0, mostBlocks);
-  return scout_gpu_launch(gpu, gpu->kernels[kernel->index], shape, header, wordCount) &&
+  ScoutGpuShape shape = shape_for(threads, kernel->rank == 1 && sums == 0, gpu->multiprocessors, mostBlocks);
+  return scout_gpu_launch(gpu, gpu->kernels[kernel->index].plain, shape, header, wordCount) &&
          scout_gpu_end_reductions(gpu, &reductions, results);
 }

@@ -5,7 +5,9 @@
 #include <string.h>
 
 // More than this, and the kernel spills in its loop, or its frame at least is no small matter.
-enum { MOST_LOCAL_BYTES = 256, DEFAULT_SHARED_BYTES = 48 << 10 };
+enum { MOST_LOCAL_BYTES = 200, DEFAULT_SHARED_BYTES = 48 << 10 };
+
+enum { SCHEDULERS = 4 }; // of warps, in a multiprocessor
 
 bool scout_gpu_load_schedule(ScoutGpu *gpu, const ScoutGpuSchedule *schedule, ScoutGpuLoaded *loaded) {
   const CudaDriver *cuda = &gpu->cuda;
@@ -13,6 +15,7 @@ bool scout_gpu_load_schedule(ScoutGpu *gpu, const ScoutGpuSchedule *schedule, Sc
   *loaded = (ScoutGpuLoaded){0};
   if (!scout_gpu_find(gpu, schedule->name, &loaded->function)) return false;
   void *function = loaded->function;
+  loaded->places = gpu->multiprocessors * scout_ceiling(SCHEDULERS, schedule->warps);
   if (cuda->functionAttribute(&localBytes, CUDA_FUNCTION_LOCAL_BYTES, function) == CUDA_OK &&
       localBytes <= MOST_LOCAL_BYTES &&
       (shared <= DEFAULT_SHARED_BYTES ||
@@ -35,14 +38,34 @@ static Tiles tiles_for(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule
                  rank == 1 ? scout_ceiling(period[0], SCOUT_FOLD) : period[rank - 1]};
 }
 
-// Tall bands waste fewer turns, and short ones leave less of the GPU idle while the last tiles finish. This
-// minimises (rows + extra) * (tiles / resident + TAIL).
+// Where all tiles run at once, the time is that of the busiest warp scheduler, so each should get as many.
+static int64_t rows_for_one_wave(const ScoutGpuSchedule *schedule, const ScoutGpuLoaded *loaded, Tiles tiles) {
+  static const double LATENCY = 0.3; // of a turn, against the time that its instructions take
+  int64_t best = 0;
+  double least = INFINITY;
+  for (int64_t each = 1; each * loaded->places <= loaded->residentBlocks; each++) {
+    int64_t bands = each * loaded->places / (tiles.strips * tiles.across);
+    if (bands == 0) continue;
+    int64_t rows = scout_ceiling(tiles.rows, bands);
+    double time = (double)(rows + schedule->extraTurns) * ((double)each + LATENCY);
+    if (time >= least) continue;
+    least = time;
+    best = rows;
+  }
+  return best;
+}
+
+// Tall bands waste fewer turns. Short ones leave less of the GPU idle at the end, and keep neighbouring tiles
+// close in time, so that they find each other's halos in the cache. This minimises
+// (rows + extra) * (tiles / resident + tail), where the tail was fitted to measurements.
 int64_t scout_gpu_band_rows(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, const ScoutGpuLoaded *loaded,
                             const int64_t cells[3]) {
-  static const double TAIL = 0.5;
+  double tail = sweep->rank == 3 ? 2.5 : 1.2;
   Tiles tiles = tiles_for(sweep, schedule, cells);
-  double work = (double)tiles.rows * (double)tiles.strips * (double)tiles.across;
-  return (int64_t)sqrt((double)schedule->extraTurns * work / ((double)loaded->residentBlocks * TAIL)) + 1;
+  double work = (double)tiles.rows * (double)tiles.strips * (double)tiles.across / (double)loaded->residentBlocks;
+  int64_t rows = (int64_t)sqrt((double)schedule->extraTurns * work / tail) + 1;
+  int64_t oneWave = work < 2 * (double)rows ? rows_for_one_wave(schedule, loaded, tiles) : 0;
+  return oneWave ? oneWave : rows;
 }
 
 static ScoutPassHeader header_for(const ScoutPass *pass) {
@@ -84,7 +107,7 @@ static ScoutWord *append(ScoutWord *words, const void *more, size_t bytes) {
 }
 
 bool scout_gpu_run_pass(ScoutGpu *gpu, const ScoutPass *pass, const ScoutGpuSchedule *schedule,
-                        const ScoutGpuLoaded *loaded, bool wantsResults) {
+                        const ScoutGpuLoaded *loaded) {
   const ScoutSweep *sweep = pass->sweep;
   int64_t steps = schedule->schedule.steps, outputs = schedule->schedule.outputCount;
   int64_t kinds[steps * sweep->resultCount + 1];
@@ -93,7 +116,7 @@ bool scout_gpu_run_pass(ScoutGpu *gpu, const ScoutPass *pass, const ScoutGpuSche
 
   ScoutPassHeader header = header_for(pass);
   ScoutGpuShape shape = shape_for(pass, schedule, loaded, &header);
-  ScoutGpuReductions reductions = {steps * sweep->resultCount + sweep->canFail, kinds, header.leafCount, 0, 0};
+  ScoutGpuReductions reductions = {steps * sweep->resultCount + sweep->canFail, kinds, header.leafCount, pass->index, pass->count, 0, 0};
   if (!scout_gpu_begin_reductions(gpu, &reductions, sweep->sparseSums)) return false;
   header.results = reductions.results;
   header.leaves = reductions.leaves;
@@ -105,5 +128,5 @@ bool scout_gpu_run_pass(ScoutGpu *gpu, const ScoutPass *pass, const ScoutGpuSche
   for (int64_t n = 0; n < steps * sweep->argumentCount; n++)
     if (n < sweep->argumentCount || sweep->varies[n % sweep->argumentCount]) *next++ = pass->arguments[n];
   return scout_gpu_launch(gpu, loaded->function, shape, words, next - words) &&
-         (!wantsResults || scout_gpu_end_reductions(gpu, &reductions, pass->results));
+         (!pass->wantsResults || scout_gpu_end_reductions(gpu, &reductions, pass->results));
 }

@@ -97,6 +97,8 @@ typedef struct {
   const ScoutWord *outputs;   // 0 for one that is not wanted
   const ScoutWord *arguments; // of each step in turn
   ScoutWord *results;         // likewise, and then, if the sweep can fail, whether it did
+  int64_t wantsResults;
+  int64_t index, count; // in a run of passes whose results lie end to end; a GPU gives them all with the last
 } ScoutPass;
 
 #endif

@@ -1,108 +1,45 @@
-// Several steps of a sweep in one pass over memory: the choice of a schedule, and the buffers around it.
+// Passes over memory of several steps each, and the buffers around them.
 #include "context.h"
 #include "cpu_pass.h"
 #include "error.h"
 #include "launch.h"
 #include "sweep_run.h"
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-ScoutStatus scout_sweeper_open(ScoutContext *context, ScoutSweeper *sweeper, const ScoutSweep *sweep) {
-  sweeper->sweep = sweep;
-  sweeper->planes = calloc((size_t)sweep->planeCount, sizeof *sweeper->planes);
-  sweeper->loaded = calloc((size_t)sweep->gpuScheduleCount + 1, sizeof *sweeper->loaded);
-  sweeper->shapes = calloc((size_t)sweep->cpuScheduleCount + 1, sizeof *sweeper->shapes);
-  sweeper->shapedCells[0] = -1;
-  if (!sweeper->planes || !sweeper->loaded || !sweeper->shapes) return scout_out_of_memory(context);
-  for (int64_t n = 0; context->gpu && n < sweep->gpuScheduleCount; n++)
-    SCOUT_TRY(scout_gpu_status(context, scout_gpu_load_schedule(context->gpu, &sweep->gpuSchedules[n], &sweeper->loaded[n])));
-  return SCOUT_OK;
-}
+// The buffers that a pass fills. One that is not wanted, or finds no memory, has address 0.
+typedef struct {
+  ScoutBuffer **buffers;
+  ScoutWord *addresses;
+} Outputs;
 
-void scout_sweeper_close(ScoutSweeper *sweeper) {
-  free(sweeper->planes);
-  free(sweeper->loaded);
-  free(sweeper->shapes);
-}
-
-void scout_sweeper_fit(const ScoutContext *context, ScoutSweeper *sweeper) {
-  const ScoutSweep *sweep = sweeper->sweep;
-  const int64_t *cells = sweeper->planes[0]->cells;
-  sweeper->lacksMemory = false;
-  if (context->gpu || memcmp(sweeper->shapedCells, cells, sizeof sweeper->shapedCells) == 0) return;
-  memcpy(sweeper->shapedCells, cells, sizeof sweeper->shapedCells);
-  for (int64_t n = 0; n < sweep->cpuScheduleCount; n++)
-    sweeper->shapes[n] = scout_cpu_shape(context->cpu, sweep, &sweep->cpuSchedules[n], cells);
-}
-
-static int64_t schedule_count(const ScoutContext *context, const ScoutSweep *sweep) {
-  return context->gpu ? sweep->gpuScheduleCount : sweep->cpuScheduleCount;
-}
-
-static const ScoutSchedule *schedule_at(const ScoutContext *context, const ScoutSweep *sweep, int64_t n) {
-  return context->gpu ? &sweep->gpuSchedules[n].schedule : &sweep->cpuSchedules[n].schedule;
-}
-
-int64_t scout_longest_pass(const ScoutContext *context, const ScoutSweep *sweep) {
-  int64_t longest = 1;
-  for (int64_t n = 0; n < schedule_count(context, sweep); n++)
-    if (schedule_at(context, sweep, n)->steps > longest) longest = schedule_at(context, sweep, n)->steps;
-  return longest;
-}
-
-bool scout_schedule_suits(const ScoutContext *context, const ScoutSweeper *sweeper, int64_t n) {
-  const ScoutSweep *sweep = sweeper->sweep;
-  const int64_t *cells = sweeper->planes[0]->cells;
-  if (!context->gpu) return isfinite(sweeper->shapes[n].cost);
-  for (int axis = 0; axis < sweep->rank; axis++)
-    if (cells[axis] < schedule_at(context, sweep, n)->fewestCells[axis]) return false;
-  return sweeper->loaded[n].residentBlocks > 0 && scout_gpu_suits(sweep, &sweep->gpuSchedules[n], cells);
-}
-
-const ScoutSchedule *scout_choose_schedule(const ScoutContext *context, const ScoutSweeper *sweeper, int64_t steps) {
-  const ScoutSchedule *best = NULL;
-  double least = 0;
-  for (int64_t n = 0; !sweeper->lacksMemory && n < schedule_count(context, sweeper->sweep); n++) {
-    const ScoutSchedule *schedule = schedule_at(context, sweeper->sweep, n);
-    int64_t measured = context->gpu ? sweeper->loaded[n].stepNanoseconds : 0;
-    double cost = measured ? (double)measured : context->gpu ? schedule->cost : sweeper->shapes[n].cost;
-    if (schedule->steps > steps || (best && cost >= least) || !scout_schedule_suits(context, sweeper, n)) continue;
-    best = schedule;
-    least = cost;
-  }
-  return best;
-}
-
-void scout_discard_pass(ScoutContext *context, ScoutPassDone *done) {
-  for (int64_t n = 0; done->schedule && n < done->schedule->outputCount; n++)
-    if (done->outputs[n]) scout_buffer_release(context, done->outputs[n]);
-  done->schedule = NULL;
-}
-
-// No step reads what these planes hold now, so their memory can serve the outputs.
-static ScoutStatus drop_stale(ScoutContext *context, const ScoutSweeper *sweeper) {
-  for (int64_t n = 0; n < sweeper->sweep->planeCount; n++)
-    if (!(sweeper->sweep->planeRoles[n] & SCOUT_INPUT)) SCOUT_TRY(scout_clear_now(context, sweeper->planes[n]));
-  return SCOUT_OK;
-}
-
-// An output that finds no memory gets address 0, like one that is not wanted, and sets `lacksMemory`.
-static ScoutStatus acquire_outputs(ScoutContext *context, ScoutSweeper *sweeper, bool last, ScoutPassDone *done,
-                                   ScoutWord *addresses) {
+static ScoutStatus acquire_outputs(ScoutContext *context, ScoutSweeper *sweeper, const ScoutSchedule *schedule,
+                                   bool last, Outputs outputs) {
   ScoutSide side = scout_kernel_side(context);
-  for (int64_t n = 0; n < done->schedule->outputCount; n++) {
-    ScoutPassOutput output = done->schedule->outputs[n];
-    ScoutBuffer **buffer = &done->outputs[n];
+  for (int64_t n = 0; n < schedule->outputCount; n++) {
+    ScoutPassOutput output = schedule->outputs[n];
     bool zeroed;
-    *buffer = NULL;
-    addresses[n] = 0;
+    outputs.addresses[n] = 0;
+    SCOUT_TRY(scout_buffer_new(context, sweeper->planes[output.plane], &outputs.buffers[n]));
     if (output.lastOnly && !last) continue;
-    SCOUT_TRY(scout_buffer_new(context, sweeper->planes[output.plane], buffer));
-    scout_buffer_written(*buffer, side);
-    addresses[n] = (*buffer)->address[side] = scout_pool_take(context, side, (*buffer)->bytes, &zeroed);
-    sweeper->lacksMemory |= addresses[n] == 0;
+    ScoutBuffer *buffer = outputs.buffers[n];
+    scout_buffer_written(buffer, side);
+    outputs.addresses[n] = buffer->address[side] = scout_pool_take(context, side, buffer->bytes, &zeroed);
+    sweeper->lacksMemory |= outputs.addresses[n] == 0;
   }
+  return SCOUT_OK;
+}
+
+static ScoutStatus bind_outcomes(ScoutContext *context, const ScoutSweeper *sweeper, const ScoutSchedule *schedule,
+                                 Outputs outputs) {
+  int64_t count = sweeper->sweep->planeCount;
+  ScoutBuffer *buffers[count];
+  for (int64_t n = 0; n < count; n++) {
+    ScoutOutcome outcome = schedule->outcomes[n];
+    if (outcome.kind == SCOUT_ZEROS) SCOUT_TRY(scout_buffer_new(context, sweeper->planes[n], &buffers[n]));
+    else if (outcome.kind == SCOUT_AN_OUTPUT) buffers[n] = scout_buffer_retain(outputs.buffers[outcome.index]);
+    else buffers[n] = scout_buffer_retain(sweeper->planes[outcome.index]->buffer);
+  }
+  for (int64_t n = 0; n < count; n++) scout_bind(context, sweeper->planes[n], buffers[n]);
   return SCOUT_OK;
 }
 
@@ -127,7 +64,7 @@ static void record_work(ScoutContext *context, const ScoutPass *pass, int64_t st
 }
 
 static ScoutStatus run_on_device(ScoutContext *context, const ScoutSweeper *sweeper, const ScoutSchedule *schedule,
-                                 const ScoutPass *pass, bool wantsResults) {
+                                 const ScoutPass *pass) {
   if (!context->gpu) {
     const ScoutCpuSchedule *own = (const ScoutCpuSchedule *)schedule;
     bool ran = scout_cpu_run_pass(context->cpu, pass, own, &sweeper->shapes[own - pass->sweep->cpuSchedules]);
@@ -135,51 +72,74 @@ static ScoutStatus run_on_device(ScoutContext *context, const ScoutSweeper *swee
   }
   const ScoutGpuSchedule *own = (const ScoutGpuSchedule *)schedule;
   const ScoutGpuLoaded *loaded = &sweeper->loaded[own - pass->sweep->gpuSchedules];
-  return scout_gpu_status(context, scout_gpu_run_pass(context->gpu, pass, own, loaded, wantsResults));
+  return scout_gpu_status(context, scout_gpu_run_pass(context->gpu, pass, own, loaded));
 }
 
-ScoutStatus scout_run_pass(ScoutContext *context, ScoutSweeper *sweeper, const ScoutSchedule *schedule,
-                           const ScoutWord *arguments, bool last, ScoutWord *results, ScoutPassDone *done) {
+// Fills in the pass's views and outputs. If memory is short, it leaves the planes as they are.
+static ScoutStatus run_pass(ScoutContext *context, ScoutSweeper *sweeper, const ScoutSchedule *schedule,
+                            ScoutPass pass, bool last) {
   const ScoutSweep *sweep = sweeper->sweep;
   ScoutSide side = scout_kernel_side(context);
-  ScoutWord addresses[sweep->planeCount], unwanted[schedule->steps * sweep->resultCount + 1];
+  ScoutBuffer *buffers[sweep->planeCount];
+  ScoutWord addresses[sweep->planeCount];
   ScoutView views[sweep->planeCount];
-  done->schedule = schedule;
-  SCOUT_TRY(drop_stale(context, sweeper));
   for (int64_t n = 0; n < sweep->planeCount; n++) {
     ScoutPlane *plane = sweeper->planes[n];
     if (sweep->planeRoles[n] & SCOUT_INPUT) SCOUT_TRY(scout_bring(context, plane, side));
     plane->buffer->elementCopies = 0;
     views[n] = scout_view(plane, plane->buffer, side);
   }
-  SCOUT_TRY(acquire_outputs(context, sweeper, last, done, addresses));
-  if (sweeper->lacksMemory) {
-    scout_discard_pass(context, done);
-    return SCOUT_OK;
+  Outputs outputs = {buffers, addresses};
+  SCOUT_TRY(acquire_outputs(context, sweeper, schedule, last, outputs));
+  if (!sweeper->lacksMemory) {
+    double start, seconds;
+    pass.views = views;
+    pass.outputs = addresses;
+    SCOUT_TRY(scout_stats_start(context, &start));
+    SCOUT_TRY(run_on_device(context, sweeper, schedule, &pass));
+    SCOUT_TRY(scout_stats_stop(context, start, &seconds));
+    if (context->stats.work) record_work(context, &pass, schedule->steps, seconds);
+    SCOUT_TRY(bind_outcomes(context, sweeper, schedule, outputs));
   }
-
-  ScoutPass pass = {sweep, sweeper->planes[0]->cells, views, addresses, arguments, results ? results : unwanted};
-  double start, seconds;
-  SCOUT_TRY(scout_stats_start(context, &start));
-  SCOUT_TRY(run_on_device(context, sweeper, schedule, &pass, results || sweep->canFail));
-  SCOUT_TRY(scout_stats_stop(context, start, &seconds));
-  if (context->stats.work) record_work(context, &pass, schedule->steps, seconds);
-  if (sweep->canFail && pass.results[schedule->steps * sweep->resultCount]) scout_discard_pass(context, done);
-  return results ? scout_report_check(context) : SCOUT_OK;
+  for (int64_t n = 0; n < schedule->outputCount; n++) scout_buffer_release(context, buffers[n]);
+  return SCOUT_OK;
 }
 
-ScoutStatus scout_commit_pass(ScoutContext *context, const ScoutSweeper *sweeper, ScoutPassDone *done) {
-  int64_t count = sweeper->sweep->planeCount;
-  ScoutBuffer *buffers[count];
-  for (int64_t n = 0; n < count; n++) {
-    ScoutOutcome outcome = done->schedule->outcomes[n];
-    buffers[n] = outcome.kind == SCOUT_AN_INPUT    ? sweeper->planes[outcome.index]->buffer
-                 : outcome.kind == SCOUT_AN_OUTPUT ? done->outputs[outcome.index]
-                                                   : NULL;
-    if (buffers[n]) scout_buffer_retain(buffers[n]);
-    else SCOUT_TRY(scout_buffer_new(context, sweeper->planes[n], &buffers[n]));
+ScoutStatus scout_advance(ScoutContext *context, ScoutSweeper *sweeper, ScoutPasses passes, ScoutAdvance *advance) {
+  const ScoutSweep *sweep = sweeper->sweep;
+  for (int64_t n = 0; n < sweep->planeCount; n++) {
+    // No step reads what such a plane holds now, so its memory can serve the outputs.
+    if (!(sweep->planeRoles[n] & SCOUT_INPUT)) SCOUT_TRY(scout_clear_now(context, sweeper->planes[n]));
+    advance->before[n] = scout_buffer_retain(sweeper->planes[n]->buffer);
   }
-  for (int64_t n = 0; n < count; n++) scout_bind(context, sweeper->planes[n], buffers[n]);
-  scout_discard_pass(context, done);
-  return SCOUT_OK;
+  int64_t steps = passes.schedule->steps, perPass = steps * sweep->resultCount, stride = perPass + sweep->canFail;
+  advance->steps = passes.count * steps;
+
+  ScoutWord words[passes.count * stride + 1];
+  ScoutPass pass = {.sweep = sweep, .cells = sweeper->planes[0]->cells, .count = passes.count};
+  pass.wantsResults = passes.results || sweep->canFail;
+  for (; pass.index < passes.count && !sweeper->lacksMemory; pass.index++) {
+    pass.arguments = passes.arguments + pass.index * steps * sweep->argumentCount;
+    pass.results = words + pass.index * stride;
+    SCOUT_TRY(run_pass(context, sweeper, passes.schedule, pass, passes.last && pass.index == passes.count - 1));
+  }
+  bool failed = sweeper->lacksMemory;
+  for (int64_t n = 0; n < passes.count && !failed; n++) {
+    if (passes.results) memcpy(passes.results + n * perPass, words + n * stride, (size_t)perPass * sizeof *words);
+    failed = sweep->canFail && words[n * stride + perPass];
+  }
+  if (failed) scout_undo(context, sweeper, advance);
+  return passes.results ? scout_report_check(context) : SCOUT_OK;
+}
+
+void scout_accept(ScoutContext *context, const ScoutSweeper *sweeper, ScoutAdvance *advance) {
+  for (int64_t n = 0; advance->steps > 0 && n < sweeper->sweep->planeCount; n++)
+    scout_buffer_release(context, advance->before[n]);
+  advance->steps = 0;
+}
+
+void scout_undo(ScoutContext *context, const ScoutSweeper *sweeper, ScoutAdvance *advance) {
+  for (int64_t n = 0; advance->steps > 0 && n < sweeper->sweep->planeCount; n++)
+    scout_bind(context, sweeper->planes[n], advance->before[n]);
+  advance->steps = 0;
 }

@@ -12,11 +12,11 @@
 struct ScoutPending {
   ScoutSweeper sweeper;
   bool attached;      // the planes point here
-  int64_t capacity;   // in steps: one more than the longest pass
-  int64_t taken;      // steps that the planes lack
-  ScoutWord *steps;   // their arguments, and those of the rest of the pass ahead
-  ScoutPassDone ahead;
-  ScoutWord *results; // of the pass ahead
+  int64_t batch;      // the most steps that run at one go
+  int64_t taken;      // steps that have not run, or that the program has taken of those ahead
+  ScoutWord *steps;   // their arguments, and those of the rest ahead
+  ScoutAdvance ahead;
+  ScoutWord *results; // of the steps ahead
   ScoutWord *forecasts;
   int64_t forecastCount;
   int64_t plainSteps;         // left to run plainly, to find the failure that a pass met
@@ -24,14 +24,15 @@ struct ScoutPending {
 };
 
 static ScoutStatus open_one(ScoutContext *context, ScoutPending *pending, const ScoutSweep *sweep) {
-  pending->capacity = scout_longest_pass(context, sweep) + 1;
+  int64_t capacity = scout_longest_pass(context, sweep) * SCOUT_MOST_PASSES_PER_WAIT + 1;
+  pending->batch = capacity - 1;
   pending->lastStreak = INT64_MAX;
-  size_t arguments = (size_t)(pending->capacity * sweep->argumentCount) + 1;
+  size_t arguments = (size_t)(capacity * sweep->argumentCount) + 1;
   pending->steps = calloc(arguments, sizeof(ScoutWord));
   pending->forecasts = calloc(arguments, sizeof(ScoutWord));
-  pending->results = calloc((size_t)(pending->capacity * sweep->resultCount) + 1, sizeof(ScoutWord));
-  pending->ahead.outputs = calloc((size_t)sweep->planeCount, sizeof(ScoutBuffer *));
-  if (!pending->steps || !pending->forecasts || !pending->results || !pending->ahead.outputs)
+  pending->results = calloc((size_t)(capacity * sweep->resultCount) + 1, sizeof(ScoutWord));
+  pending->ahead.before = calloc((size_t)sweep->planeCount, sizeof(ScoutBuffer *));
+  if (!pending->steps || !pending->forecasts || !pending->results || !pending->ahead.before)
     return scout_out_of_memory(context);
   return scout_sweeper_open(context, &pending->sweeper, sweep);
 }
@@ -55,7 +56,7 @@ void scout_sweeps_close(ScoutContext *context) {
     free(pending->steps);
     free(pending->forecasts);
     free(pending->results);
-    free(pending->ahead.outputs);
+    free(pending->ahead.before);
   }
   free(context->sweeps);
 }
@@ -64,20 +65,27 @@ static size_t step_bytes(const ScoutSweep *sweep, int64_t steps) {
   return (size_t)(steps * sweep->argumentCount) * sizeof(ScoutWord);
 }
 
-// Runs the oldest steps taken, as many as suit one pass, but leaves `keep`.
+// For the first of `steps`, at most so many. There is no schedule if they must run plainly.
+static ScoutPasses passes_for(const ScoutContext *context, const ScoutPending *pending, int64_t steps) {
+  const ScoutSchedule *schedule = scout_choose_schedule(context, &pending->sweeper, steps);
+  int64_t fitting = schedule ? steps / schedule->steps : 0, most = scout_passes_per_wait(context, &pending->sweeper);
+  return (ScoutPasses){schedule, fitting < most ? fitting : most, pending->steps, NULL, true};
+}
+
+// Runs the oldest steps taken, as many as go at once, but leaves `keep`.
 static ScoutStatus run_oldest(ScoutContext *context, ScoutPending *pending, int64_t keep) {
   ScoutSweeper *sweeper = &pending->sweeper;
   const ScoutSweep *sweep = sweeper->sweep;
-  const ScoutSchedule *schedule = scout_choose_schedule(context, sweeper, pending->taken - keep);
-  int64_t steps = schedule ? schedule->steps : 1;
-  if (schedule)
-    SCOUT_TRY(scout_run_pass(context, sweeper, schedule, pending->steps, steps == pending->taken, NULL, &pending->ahead));
-  if (pending->ahead.schedule) {
-    SCOUT_TRY(scout_commit_pass(context, sweeper, &pending->ahead));
+  ScoutPasses passes = passes_for(context, pending, pending->taken - keep);
+  int64_t steps = passes.schedule ? passes.count * passes.schedule->steps : 1;
+  passes.last = steps == pending->taken;
+  if (passes.schedule) SCOUT_TRY(scout_advance(context, sweeper, passes, &pending->ahead));
+  if (pending->ahead.steps > 0) {
+    scout_accept(context, sweeper, &pending->ahead);
   } else {
     for (int64_t step = 0; step < steps; step++)
       SCOUT_TRY(scout_run_plainly(context, sweeper, pending->steps + step * sweep->argumentCount, pending->results));
-    if (schedule) SCOUT_TRY(scout_report_check(context));
+    if (passes.schedule) SCOUT_TRY(scout_report_check(context));
   }
   pending->taken -= steps;
   memmove(pending->steps, pending->steps + steps * sweep->argumentCount, step_bytes(sweep, pending->taken));
@@ -85,7 +93,7 @@ static ScoutStatus run_oldest(ScoutContext *context, ScoutPending *pending, int6
 }
 
 static ScoutStatus run_taken(ScoutContext *context, ScoutPending *pending) {
-  scout_discard_pass(context, &pending->ahead);
+  scout_undo(context, &pending->sweeper, &pending->ahead);
   while (pending->taken > 0) SCOUT_TRY(run_oldest(context, pending, 0));
   return SCOUT_OK;
 }
@@ -109,7 +117,7 @@ ScoutStatus scout_catch_up_all(ScoutContext *context, bool onlyFallible) {
     ScoutPending *pending = &context->sweeps[n];
     if (!pending->attached) continue;
     // Steps taken from a pass ahead are known not to fail.
-    bool fallible = pending->sweeper.sweep->canFail && pending->taken > 0 && !pending->ahead.schedule;
+    bool fallible = pending->sweeper.sweep->canFail && pending->taken > 0 && pending->ahead.steps == 0;
     if (fallible || !onlyFallible) SCOUT_TRY(scout_catch_up(context, pending));
   }
   return SCOUT_OK;
@@ -124,6 +132,7 @@ static ScoutStatus attach(ScoutContext *context, ScoutPending *pending, ScoutPla
   for (int64_t n = 0; n < sweeper->sweep->planeCount; n++) planes[n]->pending = pending;
   memcpy(sweeper->planes, planes, bytes);
   scout_sweeper_fit(context, sweeper);
+  pending->batch = scout_longest_pass(context, sweeper->sweep) * scout_passes_per_wait(context, sweeper);
   pending->attached = true;
   return SCOUT_OK;
 }
@@ -139,7 +148,24 @@ static ScoutStatus put_off(ScoutContext *context, ScoutPending *pending, const S
   if (pending->taken > 0 && !can_share_pass(sweep, pending->steps, arguments)) SCOUT_TRY(run_taken(context, pending));
   memcpy(pending->steps + pending->taken++ * sweep->argumentCount, arguments, step_bytes(sweep, 1));
   // One step stays behind, so that this pass is known not to be the last.
-  return pending->taken == pending->capacity ? run_oldest(context, pending, 1) : SCOUT_OK;
+  return pending->taken > pending->batch ? run_oldest(context, pending, 1) : SCOUT_OK;
+}
+
+// The host checks the parts of a real step, but not those of a forecast.
+static bool parts_are_valid(const ScoutSweeper *sweeper, const ScoutWord *arguments) {
+  const ScoutSweep *sweep = sweeper->sweep;
+  for (const ScoutStage *stage = sweep->stages; stage < sweep->stages + sweep->stageCount; stage++) {
+    if (stage->kind != SCOUT_RUN) continue;
+    ScoutRegion region = scout_stage_region(stage, sweeper->planes[0]->cells, arguments);
+    bool empty = false, inside = true;
+    for (int axis = 0; axis < sweep->rank; axis++) {
+      if (region.step[axis] < 1) return false;
+      empty |= region.low[axis] >= region.high[axis];
+      inside &= region.low[axis] >= 0 && region.high[axis] <= region.cells[axis] + (stage->kernel->stagger >> axis & 1);
+    }
+    if (!empty && !inside) return false;
+  }
+  return true;
 }
 
 // Fills `steps` with this one and the forecasts that follow from it, and says how many that is.
@@ -147,8 +173,10 @@ static int64_t adopt_forecasts(ScoutPending *pending, const ScoutWord *arguments
   const ScoutSweep *sweep = pending->sweeper.sweep;
   int64_t count = 1;
   if (pending->forecastCount > 0 && memcmp(pending->forecasts, arguments, step_bytes(sweep, 1)) == 0)
-    while (count < pending->forecastCount && can_share_pass(sweep, arguments, pending->forecasts + count * sweep->argumentCount))
-      count++;
+    for (; count < pending->forecastCount; count++) {
+      const ScoutWord *guess = pending->forecasts + count * sweep->argumentCount;
+      if (!can_share_pass(sweep, arguments, guess) || !parts_are_valid(&pending->sweeper, guess)) break;
+    }
   memcpy(pending->steps, count > 1 ? pending->forecasts : arguments, step_bytes(sweep, count));
   pending->forecastCount = 0;
   return count;
@@ -157,26 +185,28 @@ static int64_t adopt_forecasts(ScoutPending *pending, const ScoutWord *arguments
 static ScoutStatus run_ahead(ScoutContext *context, ScoutPending *pending, const ScoutWord *arguments) {
   ScoutSweeper *sweeper = &pending->sweeper;
   SCOUT_TRY(run_taken(context, pending));
-  const ScoutSchedule *schedule = scout_choose_schedule(context, sweeper, adopt_forecasts(pending, arguments));
-  if (!schedule || pending->plainSteps > 0) return SCOUT_OK;
-  SCOUT_TRY(scout_run_pass(context, sweeper, schedule, pending->steps, true, pending->results, &pending->ahead));
-  if (!pending->ahead.schedule) pending->plainSteps = schedule->steps;
+  ScoutPasses passes = passes_for(context, pending, adopt_forecasts(pending, arguments));
+  if (!passes.schedule || pending->plainSteps > 0) return SCOUT_OK;
+  passes.results = pending->results;
+  SCOUT_TRY(scout_advance(context, sweeper, passes, &pending->ahead));
+  if (pending->ahead.steps == 0) pending->plainSteps = passes.count * passes.schedule->steps;
   return SCOUT_OK;
 }
 
 static ScoutStatus answer(ScoutContext *context, ScoutPending *pending, const ScoutWord *arguments, ScoutWord *results) {
   const ScoutSweep *sweep = pending->sweeper.sweep;
   const ScoutWord *expected = pending->steps + pending->taken * sweep->argumentCount;
-  if (!pending->ahead.schedule || memcmp(expected, arguments, step_bytes(sweep, 1)) != 0)
+  if (pending->ahead.steps == 0 || memcmp(expected, arguments, step_bytes(sweep, 1)) != 0)
     SCOUT_TRY(run_ahead(context, pending, arguments));
-  if (!pending->ahead.schedule) {
+  if (pending->ahead.steps == 0) {
     if (pending->plainSteps > 0) pending->plainSteps--;
     return scout_run_plainly(context, &pending->sweeper, arguments, results);
   }
   memcpy(results, pending->results + pending->taken * sweep->resultCount, (size_t)sweep->resultCount * sizeof *results);
-  if (++pending->taken < pending->ahead.schedule->steps) return SCOUT_OK;
+  if (++pending->taken < pending->ahead.steps) return SCOUT_OK;
   pending->taken = 0;
-  return scout_commit_pass(context, &pending->sweeper, &pending->ahead);
+  scout_accept(context, &pending->sweeper, &pending->ahead);
+  return SCOUT_OK;
 }
 
 ScoutStatus scout_step(ScoutContext *context, const ScoutSweep *sweep, ScoutPlane *const *planes,
@@ -197,13 +227,13 @@ ScoutStatus scout_room(ScoutContext *context, const ScoutSweep *sweep, ScoutWord
   int64_t toGo = pending->lastStreak - pending->streak;
   int64_t steps = toGo > 0 ? toGo : 1 - toGo;
   pending->forecastCount = 0;
-  *room = pending->ahead.schedule ? 0 : (ScoutWord)(steps < pending->capacity ? steps : pending->capacity - 1);
+  *room = pending->ahead.steps > 0 ? 0 : (ScoutWord)(steps < pending->batch ? steps : pending->batch);
   return SCOUT_OK;
 }
 
 ScoutStatus scout_forecast(ScoutContext *context, const ScoutSweep *sweep, const ScoutWord *arguments) {
   ScoutPending *pending = &context->sweeps[sweep->index];
-  if (pending->forecastCount < pending->capacity)
+  if (pending->forecastCount < pending->batch)
     memcpy(pending->forecasts + pending->forecastCount++ * sweep->argumentCount, arguments, step_bytes(sweep, 1));
   return SCOUT_OK;
 }

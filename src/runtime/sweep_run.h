@@ -17,11 +17,20 @@ typedef struct {
   int64_t shapedCells[3]; // the size that they are for
 } ScoutSweeper;
 
-// A pass that has run, but whose buffers no plane has yet. Its inputs are intact.
+// Passes to run one after another.
 typedef struct {
-  const ScoutSchedule *schedule; // null if there is none
-  ScoutBuffer **outputs;         // room for one per plane
-} ScoutPassDone;
+  const ScoutSchedule *schedule;
+  int64_t count;
+  const ScoutWord *arguments; // of each step in turn
+  ScoutWord *results;         // likewise; null if they are not wanted
+  bool last;                  // no other pass is sure to follow
+} ScoutPasses;
+
+// Steps that the planes show, but that can still be taken back.
+typedef struct {
+  int64_t steps;        // 0 if there are none
+  ScoutBuffer **before; // per plane
+} ScoutAdvance;
 
 ScoutStatus scout_sweeper_open(ScoutContext *context, ScoutSweeper *sweeper, const ScoutSweep *sweep);
 void scout_sweeper_close(ScoutSweeper *sweeper);
@@ -40,12 +49,14 @@ ScoutStatus scout_tune(ScoutContext *context, ScoutSweeper *sweeper, const Scout
 // The best for these planes of those that take at most so many steps, or null.
 const ScoutSchedule *scout_choose_schedule(const ScoutContext *context, const ScoutSweeper *sweeper, int64_t steps);
 
-// `last`: another pass may not follow. Without `results`, they are not waited for. It leaves no schedule in `done`
-// if memory is short or a cell failed; the steps must then run plainly.
-ScoutStatus scout_run_pass(ScoutContext *context, ScoutSweeper *sweeper, const ScoutSchedule *schedule,
-                           const ScoutWord *arguments, bool last, ScoutWord *results, ScoutPassDone *done);
-ScoutStatus scout_commit_pass(ScoutContext *context, const ScoutSweeper *sweeper, ScoutPassDone *done);
-void scout_discard_pass(ScoutContext *context, ScoutPassDone *done);
+// On a small grid a GPU runs several passes before the host waits for their results. That takes a third buffer.
+enum { SCOUT_MOST_PASSES_PER_WAIT = 8 };
+int64_t scout_passes_per_wait(const ScoutContext *context, const ScoutSweeper *sweeper);
+
+// If memory is short or a cell fails, the planes stay as they were, and the steps must run plainly.
+ScoutStatus scout_advance(ScoutContext *context, ScoutSweeper *sweeper, ScoutPasses passes, ScoutAdvance *advance);
+void scout_accept(ScoutContext *context, const ScoutSweeper *sweeper, ScoutAdvance *advance);
+void scout_undo(ScoutContext *context, const ScoutSweeper *sweeper, ScoutAdvance *advance);
 
 ScoutStatus scout_run_plainly(ScoutContext *context, const ScoutSweeper *sweeper, const ScoutWord *arguments,
                               ScoutWord *results);

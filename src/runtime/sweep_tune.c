@@ -62,12 +62,12 @@ static void remember(char *path, const ScoutSweeper *sweeper) {
 
 static ScoutStatus time_passes(ScoutContext *context, ScoutSweeper *sweeper, const ScoutSchedule *schedule,
                                const ScoutWord *arguments, int passes, double *seconds) {
-  ScoutBuffer *outputs[sweeper->sweep->planeCount];
-  ScoutPassDone done = {NULL, outputs};
+  ScoutBuffer *before[sweeper->sweep->planeCount];
+  ScoutAdvance trial = {0, before};
   double start = scout_now();
   for (int n = 0; n < passes; n++) {
-    SCOUT_TRY(scout_run_pass(context, sweeper, schedule, arguments, false, NULL, &done));
-    scout_discard_pass(context, &done);
+    SCOUT_TRY(scout_advance(context, sweeper, (ScoutPasses){schedule, 1, arguments, NULL, false}, &trial));
+    scout_undo(context, sweeper, &trial);
   }
   SCOUT_TRY(scout_gpu_status(context, scout_gpu_wait(context->gpu)));
   *seconds = (scout_now() - start) / passes;

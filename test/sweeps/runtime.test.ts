@@ -51,7 +51,8 @@ test("a look now and then costs a few launches", async () => {
 test("results of every step come from passes that run ahead, also where the host interferes", async () => {
   expect((await measure(["240", "--watch"])).launches).toBeLessThan(240 / 3);
   expect((await measure(["240", "21", "--watch"])).launches).toBeLessThan(240 / 2);
-  expect((await measure(["240", "1", "--watch"])).launches).toBeLessThan(240 + 10);
+  // A pass and a store of one element for each step, and next to no replays.
+  expect((await measure(["240", "1", "--watch"])).launches).toBeLessThan(2 * 240 + 20);
 });
 
 test("without memory for second buffers, the loop runs unblocked", async () => {

@@ -4,6 +4,7 @@ import type { Expression, Kernel } from "../ir.ts";
 import { forEachExpression, forEachStatement } from "../walk.ts";
 
 const DIVISION = 10;
+const BY_CONSTANT = 2;
 const LIBRARY_CALL = 40;
 const GATHER = 8;
 
@@ -15,7 +16,8 @@ function workOf(expression: Expression): number {
     case "unary":
       return expression.operator === "sqrt" ? DIVISION * width : Number(!isFloating(expression.type));
     case "binary":
-      if (expression.operator === "/" || expression.operator === "%") return DIVISION * width;
+      if (expression.operator === "/" || expression.operator === "%")
+        return (expression.right.kind === "constant" && !isFloating(expression.type) ? BY_CONSTANT : DIVISION) * width;
       return (expression.operator === "min" || expression.operator === "max") && isFloating(expression.type)
         ? 4 * width
         : width;

@@ -1,44 +1,114 @@
-/** Chooses the shapes in which a sweep runs on a GPU, from a model of registers, memory traffic and instructions. */
-import { planPass, windowWords, type Plan } from "../../ir/sweep/plan.ts";
-import { reductionsOf, type Sweep } from "../../ir/sweep/sweep.ts";
-import type { GpuSchedule } from "../../llvm/sweep-abi.ts";
+/** Chooses the few shapes in which a sweep is compiled for a GPU: the best, and shorter passes for what is left over. */
+import { planPass, readsOf, windowAges, type Plan } from "../../ir/sweep/plan.ts";
+import { isWhole, reductionsOf, type Sweep } from "../../ir/sweep/sweep.ts";
+import { passWords, type GpuSchedule } from "../../llvm/sweep-abi.ts";
+import { BYTES } from "../../numeric/scalar.ts";
+import { MAX_WORDS, WARP } from "../device.ts";
+import { passCost, plainCost, registersOf, workPerTurn } from "./cost.ts";
 import { exchangeDelay, fewestCells, tile, type Shape, type Tiling } from "./shape.ts";
 
 export interface StreamSchedule extends GpuSchedule {
   readonly tiling: Tiling;
 }
 
-export function scheduleOf(sweep: Sweep, shape: Shape, cost: number): StreamSchedule {
-  const tiling = tile(shape, planPass(sweep, shape.steps, exchangeDelay));
+type Block = Pick<Shape, "columns" | "rows" | "warps">;
+
+/** Beyond 8, the wider halo and the fewer resident warps take back what the memory traffic saves. */
+const STEPS = [1, 2, 3, 4, 6, 8];
+
+const FLAT_BLOCKS: readonly Block[] = [4, 2].map((columns) => ({ columns, rows: 1, warps: 1 }));
+const SOLID_BLOCKS: readonly Block[] = [4, 2].flatMap((columns) =>
+  [[2, 16], [3, 12], [4, 8], [1, 16], [2, 8]].map(([rows, warps]) => ({ columns, rows, warps })),
+);
+
+const REGISTERS = { multiprocessor: 65536, thread: 255, flatThread: 200 };
+
+/** What every GPU since the Ampere generation can give a block. */
+const MOST_SHARED_BYTES = 99 << 10;
+
+/** In instructions of one lane. They bound the time that compiling takes, and keep a loop in the instruction cache. */
+const MOST_WORK = { turn: 1400, trip: 1500, edgeTrip: 900 };
+
+/** A longer pass must gain this much to be worth its code and its longer start. */
+const WORTHWHILE = 0.98;
+
+/** Turns that starting a band costs, beyond filling its windows. */
+const START_TURNS = 3;
+
+function scheduleOf(tiling: Tiling): StreamSchedule {
+  const { plan, shape, across, stream } = tiling;
   return {
     tiling,
-    plan: tiling.plan,
-    owned: tiling.across.map(({ owned }) => owned),
+    plan,
+    owned: across.map(({ owned }, axis) => (axis === 0 && across.length === 1 ? owned * shape.warps : owned)),
     warps: shape.warps,
     sharedBytes: 2 * tiling.exchangeBytes,
-    extraTurns: tiling.stream.high - tiling.stream.low + 3,
+    extraTurns: stream.high - stream.low + START_TURNS,
     fewestCells: fewestCells(tiling),
-    cost,
+    cost: passCost(tiling),
   };
 }
 
-export function gpuSchedules(sweep: Sweep): readonly StreamSchedule[] {
-  const solid = sweep.grid.size.length === 3;
-  const base = {
-    columns: 4,
-    rows: solid ? 2 : 1,
-    warps: solid ? 8 : 1,
-    unroll: 3,
-    edgeUnroll: 1,
-    loadAhead: 1,
-    cacheAhead: 0,
+/** The commonest length of a window: unrolled by that, ageing it moves nothing. */
+function periodOf(plan: Plan): number {
+  const lengths = [...windowAges(plan).values()].filter((age) => age > 0).map((age) => age + 1);
+  const count = (length: number): number => lengths.filter((other) => other === length).length;
+  return lengths.reduce((best, length) => (count(length) > count(best) ? length : best), 2);
+}
+
+function shapeOf(plan: Plan, block: Block): Shape {
+  const turn = block.columns * block.rows * workPerTurn(plan);
+  const period = periodOf(plan);
+  const hasChoices = plan.nodes.some((node) => !isWhole(node.stage) || readsOf(node).some(({ edgeCases }) => edgeCases.flat().length > 0));
+  const unroll = period * turn <= MOST_WORK.trip && period <= 5 ? period : 1;
+  const isLight = plan.steps === 1 && plan.seams.length < 3 && plan.inputs.length <= 4;
+  return {
+    ...block,
+    steps: plan.steps,
+    unroll,
+    edgeUnroll: !hasChoices && plan.steps > 1 && period * turn <= MOST_WORK.edgeTrip ? unroll : 1,
+    loadAhead: isLight ? unroll : 1,
+    cacheAhead: isLight || plan.inputs.length > 4 ? 0 : plan.seams.length === 3 ? 3 : 6,
     residentBlocks: 1,
   };
-  const tuning = process.env.SCOUTC_SHAPES;
-  const shapes: Shape[] = tuning
-    ? JSON.parse(tuning).map((shape: Shape) => ({ ...base, ...shape }))
-    : (sweep.repeats ? [solid ? 2 : 4, 1] : [1]).map((steps) => ({ ...base, steps }));
-  return shapes
-    .map((shape) => scheduleOf(sweep, shape, 1 / shape.steps))
-    .filter(({ owned }) => owned.every((cells) => cells > 0));
+}
+
+/** Bytes move four to a word, and a leaf of a sum is four columns wide. */
+function suits({ sweep, inputs, outputs }: Plan, { columns }: Block): boolean {
+  const hasBytes = [...inputs, ...outputs.flatMap(({ layers }) => layers)].some(({ type }) => BYTES[type] === 1);
+  return columns === 4 || !(hasBytes || reductionsOf(sweep.stages).some(({ operator }) => operator === "sum"));
+}
+
+function fits(tiling: Tiling): boolean {
+  const { plan, shape, across } = tiling;
+  const registers = shape.warps > 1 ? Math.min(REGISTERS.thread, REGISTERS.multiprocessor / WARP / shape.warps) : REGISTERS.flatThread;
+  return (
+    across.every(({ owned, size }) => owned >= size / 2) &&
+    registersOf(tiling) <= registers &&
+    2 * tiling.exchangeBytes <= MOST_SHARED_BYTES &&
+    shape.columns * shape.rows * workPerTurn(plan) <= MOST_WORK.turn &&
+    passWords(plan).count <= MAX_WORDS
+  );
+}
+
+function cheapest(schedules: readonly StreamSchedule[]): StreamSchedule | undefined {
+  return schedules.reduce<StreamSchedule | undefined>(
+    (best, schedule) => (!best || schedule.cost < WORTHWHILE * best.cost ? schedule : best),
+    undefined,
+  );
+}
+
+export function gpuSchedules(sweep: Sweep): readonly StreamSchedule[] {
+  const blocks = sweep.grid.size.length === 3 ? SOLID_BLOCKS : FLAT_BLOCKS;
+  if (process.env.SCOUTC_SHAPES) return JSON.parse(process.env.SCOUTC_SHAPES).map((shape: Shape) => { const plan = planPass(sweep, shape.steps, exchangeDelay); return scheduleOf(tile({ ...shapeOf(plan, { ...blocks[0], ...shape }), ...shape }, plan)); }); // TUNING
+  const plain = plainCost(sweep);
+  const candidates = (sweep.repeats ? STEPS : [1]).flatMap((steps) => {
+    const plan = planPass(sweep, steps, exchangeDelay);
+    const tilings = blocks.filter((block) => suits(plan, block)).map((block) => tile(shapeOf(plan, block), plan));
+    const best = cheapest(tilings.filter(fits).map(scheduleOf));
+    return best && plan.nodes.length > 0 && best.cost < plain ? [best] : [];
+  });
+  const longest = cheapest(candidates)?.plan.steps ?? 0;
+  const upTo = (steps: number): StreamSchedule | undefined => cheapest(candidates.filter(({ plan }) => plan.steps <= steps));
+  return [...new Set([longest, Math.ceil(longest / 2), 1].flatMap((steps) => upTo(steps) ?? []))];
 }

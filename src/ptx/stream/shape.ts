@@ -103,7 +103,7 @@ export function tile(shape: Shape, plan: Plan): Tiling {
 }
 
 /** On a smaller grid, positions would wrap more than once, or the two edges' rules would meet. */
-export function fewestCells({ plan, stream, touched, shape }: Tiling): number[] {
+export function fewestCells({ plan, stream, touched }: Tiling): number[] {
   const cells = plan.radius.map((radius) => 2 * radius + 3);
   cells[0] = Math.max(cells[0], 16); // narrower rows are not aligned for wide accesses
   if (cells.length > 1 && plan.wraps.at(-1))

@@ -1,0 +1,45 @@
+/** Whether the rest of a loop lets steps of a sweep gather. What is conditional is taken to happen now and then. */
+import type { Label, Statement } from "../../ir/ir.ts";
+import { planesUsedBy } from "../../ir/plane-uses.ts";
+import { planesOf, type Sweep } from "../../ir/sweep/sweep.ts";
+import { mapBodies, someStatement } from "../../ir/walk.ts";
+
+export type Step = Extract<Statement, { kind: "step" }>;
+
+/** What stands before any conditional `continue` or inlined `return`, which leave a block. */
+function untilSkipped(body: readonly Statement[], blocks: readonly Label[]): readonly Statement[] {
+  const at = body.findIndex((statement) =>
+    someStatement([statement], (inner) => inner.kind === "break" && blocks.includes(inner.label)),
+  );
+  return at < 0 ? body : body.slice(0, at + 1);
+}
+
+/** Rewrites the steps of a loop's body that are in no inner loop. `neighbours` run whenever the step does. */
+export function mapOwnSteps(
+  body: readonly Statement[],
+  rewrite: (step: Step, neighbours: readonly Statement[]) => Statement,
+  around: readonly Statement[] = [],
+  blocks: readonly Label[] = [],
+): readonly Statement[] {
+  return body.map((statement, at) => {
+    if (statement.kind !== "step" && statement.kind !== "if" && statement.kind !== "block") return statement;
+    const neighbours = [...around, ...body.slice(0, at), ...untilSkipped(body.slice(at + 1), blocks)];
+    if (statement.kind === "step") return rewrite(statement, neighbours);
+    const open = statement.kind === "block" ? [...blocks, statement.label] : blocks;
+    return mapBodies(statement, (nested) => mapOwnSteps(nested, rewrite, neighbours, open));
+  });
+}
+
+export function interruptionOf(sweep: Sweep, neighbours: readonly Statement[]): string | undefined {
+  const planes = planesOf(sweep);
+  for (const statement of neighbours) {
+    if (statement.kind === "clock") return "the loop reads the clock every step";
+    if (statement.kind === "block" || statement.kind === "loop") {
+      const inner = interruptionOf(sweep, untilSkipped(statement.body, statement.kind === "block" ? [statement.label] : []));
+      if (inner) return inner;
+    }
+    const used = statement.kind !== "upload" && planesUsedBy(statement).find((plane) => planes.includes(plane));
+    if (used) return `the rest of the loop uses \`${used.name}\` every step`;
+  }
+  return undefined;
+}

@@ -1,0 +1,72 @@
+/**
+ * What a tiling is expected to cost, in instruction slots per cell and step. The constants were fitted to the
+ * programs of bench/gpu on Hopper; docs/performance.md has the method.
+ */
+import { planeUsesOf } from "../../ir/plane-uses.ts";
+import { readsOf, windowWords, wordsOf, type Plan } from "../../ir/sweep/plan.ts";
+import { reductionsOf, runStagesOf, type Sweep } from "../../ir/sweep/sweep.ts";
+import { workPerCell } from "../../ir/sweep/work.ts";
+import { BYTES } from "../../numeric/scalar.ts";
+import type { Tiling } from "./shape.ts";
+
+/** Instructions that a GPU can issue in the time that it moves a byte. */
+const SLOTS_PER_BYTE = 10;
+
+/** The share of the slots that a well-fed kernel fills. */
+const ISSUE_RATE = 0.8;
+
+/** The share of a halo's loads that miss the cache. */
+const HALO_MISSES = 0.6;
+
+/** A plain kernel's indexing, per cell and per read, and how much of a streaming kernel's bandwidth it gets. */
+const PLAIN = { cell: 20, read: 6, bandwidth: 0.8 };
+
+/** For addresses, positions and counters. */
+const BASE_REGISTERS = 36;
+
+function total(numbers: readonly number[]): number {
+  return numbers.reduce((sum, each) => sum + each, 0);
+}
+
+/** The larger of the two, and more where they are close, since they never overlap perfectly. */
+function overlapped(compute: number, memory: number): number {
+  return (compute ** 4 + memory ** 4) ** (1 / 4);
+}
+
+/** Of one cell in one turn of the interior loop. */
+export function workPerTurn({ nodes }: Plan): number {
+  return total(nodes.filter(({ stage }) => !stage.thin).map(({ stage }) => workPerCell(stage.kernel)));
+}
+
+/** A little under what the thread needs; the assembler can trade the rest for speed. */
+export function registersOf({ plan, shape }: Tiling): number {
+  const cells = shape.columns * shape.rows;
+  const widest = Math.max(0, ...plan.nodes.map(({ outputs }) => total(outputs.map(wordsOf))));
+  const taps = total(reductionsOf(plan.sweep.stages).map(({ operator, term }) => wordsOf(term) * (operator === "sum" ? shape.rows : 1)));
+  return BASE_REGISTERS + cells * (windowWords(plan) + 2 * widest) + plan.steps * taps;
+}
+
+export function passCost({ plan, shape, across, exchanges }: Tiling): number {
+  const owned = across.reduce((share, axis) => (share * axis.owned) / axis.size, 1);
+  const stored = plan.outputs.filter(({ lastOnly }) => !lastOnly).flatMap(({ layers }) => layers);
+  const [loadBytes, storeBytes] = [plan.inputs, stored].map((signals) => total(signals.map(({ type }) => BYTES[type])));
+  const shuffled = new Map(
+    plan.nodes.flatMap(readsOf).flatMap(({ signal, reach: [{ low, high }] }) => (low < high || low !== 0 ? [[signal, wordsOf(signal)]] : [])),
+  );
+  const moves = 2 * total([...shuffled.values()]) + 6 * (plan.inputs.length + stored.length) + (8 * exchanges.size) / shape.rows;
+  const compute = (workPerTurn(plan) + moves / shape.columns) / owned / ISSUE_RATE;
+  const memory = SLOTS_PER_BYTE * (storeBytes + loadBytes * (1 + HALO_MISSES * (1 / owned - 1)));
+  return overlapped(compute, memory) / plan.steps;
+}
+
+/** Of running the stages one by one. */
+export function plainCost({ stages }: Sweep): number {
+  const costs = runStagesOf(stages).map(({ kernel, thin }) => {
+    const uses = planeUsesOf(kernel).filter(({ plane }) => plane.grid === kernel.grid);
+    const bytes = total(uses.map(({ plane, reads, writes }) => plane.layers * BYTES[plane.type] * (Number(reads) + Number(writes))));
+    const reads = total(uses.map(({ plane, readsAround }) => plane.layers + (readsAround ? 2 * kernel.stagger.length : 0)));
+    const compute = (workPerCell(kernel) + PLAIN.cell + PLAIN.read * reads) / ISSUE_RATE;
+    return thin ? 0 : overlapped(compute, (SLOTS_PER_BYTE * bytes) / PLAIN.bandwidth);
+  });
+  return total(costs);
+}
