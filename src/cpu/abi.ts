@@ -13,7 +13,10 @@ export const BOX = {
   streams: 12,
   shift: 13,
   period: 16,
-  words: 19,
+  ahead: 19,
+  aheadPitch: 20,
+  aheadStep: 21,
+  words: 22,
 } as const;
 
 /** In a ScoutCpuStream. */

@@ -14,6 +14,9 @@ import type { ScalarType } from "../numeric/scalar.ts";
 import { BOX, STREAM } from "./abi.ts";
 import { streamsOf, type Streams } from "./streams.ts";
 
+/** The last arguments of `llvm.prefetch`. */
+const DATA_INTO_SECOND_CACHE = [0, 2, 1];
+
 export class Box implements KernelFrame {
   readonly unit: Unit;
   readonly memory: Memory;
@@ -106,6 +109,21 @@ export class Box implements KernelFrame {
       memory.load("long", memory.pointer("long", word(STREAM.starts), place)),
     );
     return memory.pointer(type, address, boxWords[BOX.shift]);
+  }
+
+  /** Before a loop along a row. The loop calls the result once for each vector. */
+  prefetcher(row: readonly Value[]): () => void {
+    const { unit, boxWords } = this;
+    const { builder } = unit;
+    if (row.length === 0) return () => undefined;
+    const rowsBefore = builder.CreateSub(row[0], this.low(1));
+    const next = unit.slot(builder.CreateAdd(boxWords[BOX.ahead], builder.CreateMul(rowsBefore, boxWords[BOX.aheadPitch])));
+    const prefetch = unit.declare("llvm.prefetch.p0i8", "void", ["i8*", "i32", "i32", "i32"]);
+    return () => {
+      const address = unit.read(next);
+      unit.call(prefetch, this.memory.pointer("byte", address), ...DATA_INTO_SECOND_CACHE.map((word) => unit.int32(word)));
+      builder.CreateStore(builder.CreateAdd(address, boxWords[BOX.aheadStep]), next);
+    };
   }
 
   /** Points to the leaf to which the kernel's n-th sum adds the cell. */

@@ -21,6 +21,14 @@ export function extraColumns({ plane, rules }: Neighbour): number {
   return plane.stagger[0] && rules[0] !== "circular" ? 1 : 0;
 }
 
+/** Along y, for rows that run together, whose reads must not need a rule. */
+export function marginsForGroups({ neighbours, margins }: Footprint): Margins {
+  return neighbours.reduce(
+    ({ before, after }, { offsets }) => ({ before: Math.max(before, -offsets[1]), after: Math.max(after, offsets[1]) }),
+    margins[1],
+  );
+}
+
 export function footprintOf({ body, stagger }: Kernel): Footprint {
   const neighbours: Neighbour[] = [];
   const margins = stagger.map((staggered) => ({ before: 0, after: staggered ? -1 : 0 }));

@@ -52,6 +52,13 @@ export class Lanes {
     return this.helper("extract", type, one, [many, "i32"], body, values, lane);
   }
 
+  /** The lanes from `first` on, of the two vectors laid end to end. */
+  window(type: ScalarType, low: Value, high: Value, first: number): Value {
+    const many = this.vector.typeName(type);
+    const body = `%r = shufflevector ${many} %a, ${many} %b, <${this.count} x i32> ${list(this.count, (n) => first + n)}`;
+    return this.helper(`window${first}`, type, many, [many, many], body, low, high);
+  }
+
   /** Combines all lanes by one of LLVM's `vector.reduce` operations. */
   reduce(operation: "add" | "or" | "smax", type: ScalarType, values: Value): Value {
     const name = `llvm.vector.reduce.${operation}.v${this.count}${mangle(type)}`;

@@ -1,10 +1,11 @@
 /** The instruction sets, and how a kernel uses each. */
-import type { Kernel } from "../ir/ir.ts";
+import type { Kernel, Neighbour } from "../ir/ir.ts";
 import { forEachExpression, someStatement } from "../ir/walk.ts";
 import type { KernelLayout } from "../llvm/abi.ts";
 import { BYTES, isFloating } from "../numeric/scalar.ts";
 import { arrayBytesOf, branchesOf, costOf } from "./cost.ts";
 import { findShapes, type Shapes } from "./shapes.ts";
+import { streamsOf } from "./streams.ts";
 
 export interface InstructionSet {
   readonly name: string;
@@ -50,6 +51,8 @@ export interface VectorPlan {
   readonly general: Shapes;
   /** For the others, if the body is light enough that a second copy without those cares pays. */
   readonly interior?: Shapes;
+  /** That the interior code computes together, to share their loads. */
+  readonly rows: number;
 }
 
 /** Every lane has its own copy of the local arrays, and all should stay in cache. */
@@ -57,6 +60,7 @@ const MOST_ARRAY_BYTES = 4096;
 /** LLVM's time grows with the square of a loop's blocks, and masks multiply the blocks. */
 const MOST_BRANCHES = 256;
 const HEAVIEST_WITH_INTERIOR = 200;
+const HEAVIEST_IN_PAIRS = 64;
 const HEAVIEST_DOUBLED_LOOP = 100;
 const HEAVIEST_QUADRUPLED_LOOP = 40;
 
@@ -75,7 +79,17 @@ export function planVectors(layout: KernelLayout): VectorPlan | undefined {
     narrows: valueBytes < BYTES.int,
     general,
     interior: hasInterior ? shapes(true) : undefined,
+    rows: hasInterior && sharesRows(layout) ? 2 : 1,
   };
+}
+
+function sharesRows({ kernel, strided }: KernelLayout): boolean {
+  if (kernel.grid.size.length < 2 || strided[1] || costOf(kernel.body) > HEAVIEST_IN_PAIRS) return false;
+  const { indexOf } = streamsOf(kernel);
+  const rowOf = (read: Neighbour, further: number): string =>
+    [indexOf.get(read), read.offsets[1] + further, read.offsets[2]].join();
+  const rows = new Set([...indexOf.keys()].map((read) => rowOf(read, 0)));
+  return [...indexOf.keys()].some((read) => rows.has(rowOf(read, 1)));
 }
 
 /** Arithmetic on bytes mostly fits 16 bits. */

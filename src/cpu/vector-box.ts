@@ -13,12 +13,13 @@ import type { Unit, Value } from "../llvm/unit.ts";
 import type { ScalarType } from "../numeric/scalar.ts";
 import { splitReductions, type Box } from "./box.ts";
 import { EdgeColumns } from "./edge-columns.ts";
-import { footprintOf, type Footprint } from "./footprint.ts";
+import { footprintOf, marginsForGroups, type Footprint, type Margins } from "./footprint.ts";
+import { InteriorLoads } from "./interior-loads.ts";
 import type { Lanes } from "./lanes.ts";
 import { Lattice } from "./lattice.ts";
 import type { VectorPlan } from "./plan.ts";
 import { Row } from "./row.ts";
-import { emitVectorCells, type VectorFrame } from "./vector-cells.ts";
+import { emitVectorCells, type Running, type VectorFrame } from "./vector-cells.ts";
 import type { VectorLibrary } from "./vector-library.ts";
 
 /** From `start` up to `end`, as `i64`s. */
@@ -60,17 +61,8 @@ class VectorBox {
     const { box, unit, lanes } = this;
     const first = this.alignDown(box.low(0));
     const interior = this.frame.plan.interior && this.interiorColumns();
-    const lattice = box.layout.strided[0] ? new Lattice(box, lanes, first) : undefined;
-    box.forEachRow((indices) => {
-      const row = new Row(box, indices, this.footprint.neighbours);
-      if (interior) return this.emitSplitRow(row, first, interior);
-      lattice?.restart();
-      unit.count(first, box.high(0), unit.int64(lanes.count), (x) => {
-        if (!lattice) return this.emitCells(row, x, this.withinBox(x));
-        const mask = unit.builder.CreateAnd(this.withinBox(x), lattice.next());
-        unit.when(lanes.any(mask), () => this.emitCells(row, x, mask));
-      });
-    });
+    if (interior) this.emitSplitRows(first, interior);
+    else this.emitGeneralRows(first);
     for (const [n, slot] of this.running) {
       const { operator, term } = box.layout.kernel.reductions[n];
       const operation = operator === "max" ? "smax" : operator === "or" ? "or" : "add";
@@ -79,33 +71,75 @@ class VectorBox {
     unit.builder.CreateRetVoid();
   }
 
+  private emitGeneralRows(first: Value): void {
+    const { box, unit, lanes } = this;
+    const lattice = box.layout.strided[0] ? new Lattice(box, lanes, first) : undefined;
+    box.forEachRow((indices) => {
+      const row = new Row(box, indices, this.footprint.neighbours);
+      lattice?.restart();
+      unit.count(first, box.high(0), unit.int64(lanes.count), (x) => {
+        if (!lattice) return this.emitCells(row, x, { mask: this.withinBox(x) });
+        const mask = unit.builder.CreateAnd(this.withinBox(x), lattice.next());
+        unit.when(lanes.any(mask), () => this.emitCells(row, x, { mask }));
+      });
+    });
+  }
+
+  /** A row that can start a group runs the interior of all its rows. Each row then runs what is left of it. */
+  private emitSplitRows(first: Value, interior: Stretch): void {
+    const { box, unit } = this;
+    const { builder } = unit;
+    const hasInterior = builder.CreateICmpSLT(interior.start, interior.end);
+    const hasEnds = builder.CreateOr(
+      builder.CreateICmpNE(first, interior.start),
+      builder.CreateICmpNE(interior.end, box.high(0)),
+    );
+    const rowsAhead = unit.slot(unit.int64(0));
+    box.forEachRow((indices) => {
+      const isDue = builder.CreateAnd(hasInterior, builder.CreateIsNull(unit.read(rowsAhead)));
+      unit.when(builder.CreateAnd(isDue, this.startsGroup(indices)), () => {
+        this.emitInterior(indices, interior);
+        builder.CreateStore(unit.int64(this.frame.plan.rows), rowsAhead);
+      });
+      const isDone = builder.CreateIsNotNull(unit.read(rowsAhead));
+      builder.CreateStore(builder.CreateSub(unit.read(rowsAhead), builder.CreateZExt(isDone, unit.i64)), rowsAhead);
+      const skipped = { ...interior, start: builder.CreateSelect(isDone, interior.start, unit.int64(-1)) };
+      unit.when(builder.CreateOr(hasEnds, builder.CreateNot(isDone)), () => this.emitRest(indices, first, skipped));
+    });
+  }
+
+  private emitInterior(indices: readonly Value[], { start, end }: Stretch): void {
+    const { box, unit, lanes } = this;
+    const { neighbours } = this.footprint;
+    const count = this.frame.plan.rows;
+    const rows = count > 1 ? Row.group(box, indices, neighbours, count) : [new Row(box, indices, neighbours)];
+    const loads = new InteriorLoads(lanes, rows, neighbours, start);
+    const prefetchers = rows.map((row) => box.prefetcher(row.indices));
+    unit.count(start, end, unit.int64(lanes.count), (x) => {
+      loads.advance(x);
+      for (const prefetch of prefetchers) prefetch();
+      for (const row of rows) this.emitCells(row, x, { loads });
+    });
+  }
+
   /** One loop serves both ends of the row, so that there is a single copy of the general code. */
-  private emitSplitRow(row: Row, first: Value, interior: Stretch): void {
+  private emitRest(indices: readonly Value[], first: Value, skipped: Stretch): void {
     const { box, unit, lanes } = this;
     const { builder } = unit;
-    const stride = unit.int64(lanes.count);
-    const start = builder.CreateSelect(this.isInteriorRow(row), interior.start, box.high(0));
-    const next = unit.slot(first);
+    const row = new Row(box, indices, this.footprint.neighbours);
+    const skip = (x: Value): Value => builder.CreateSelect(builder.CreateICmpEQ(x, skipped.start), skipped.end, x);
+    const next = unit.slot(skip(first));
     const [turn, done] = [unit.block("vector"), unit.block("endrow")];
     unit.continueAt(turn);
     const x = unit.read(next);
-    unit.when(
-      builder.CreateICmpEQ(x, start),
-      () => {
-        unit.count(start, interior.end, stride, (inner) => this.emitCells(row, inner));
-        builder.CreateStore(interior.end, next);
-      },
-      () => {
-        this.emitCells(row, x, this.withinBox(x));
-        builder.CreateStore(builder.CreateAdd(x, stride), next);
-      },
-    );
+    this.emitCells(row, x, { mask: this.withinBox(x) });
+    builder.CreateStore(skip(builder.CreateAdd(x, unit.int64(lanes.count))), next);
     builder.CreateCondBr(builder.CreateICmpSLT(unit.read(next), box.high(0)), turn, done);
     unit.enter(done);
   }
 
-  private emitCells(row: Row, x: Value, mask?: Value): void {
-    emitVectorCells(this.frame, row, x, mask, (terms) => this.addTerms(terms, row, x, mask));
+  private emitCells(row: Row, x: Value, running: Running): void {
+    emitVectorCells(this.frame, row, x, running, (terms) => this.addTerms(terms, row, x, running.mask));
   }
 
   private addTerms(terms: readonly Value[], row: Row, x: Value, mask?: Value): void {
@@ -120,35 +154,31 @@ class VectorBox {
     });
   }
 
-  /**
-   * The whole vectors that lie in the box and meet no edge. If there are none, it starts where no vector
-   * does.
-   */
+  /** The whole vectors that lie in the box and meet no edge. */
   private interiorColumns(): Stretch {
     const { box, unit } = this;
-    const { builder } = unit;
-    const clear = this.clearOfEdges(0);
+    const clear = this.clearOfEdges(0, this.footprint.margins[0]);
     const low = box.scalar.binary("max", "long", box.low(0), clear.start);
-    const start = this.alignDown(builder.CreateAdd(low, unit.int64(this.lanes.count - 1)));
-    const end = this.alignDown(box.scalar.binary("min", "long", box.high(0), clear.end));
-    return { start: builder.CreateSelect(builder.CreateICmpSLT(start, end), start, box.high(0)), end };
+    const start = this.alignDown(unit.builder.CreateAdd(low, unit.int64(this.lanes.count - 1)));
+    return { start, end: this.alignDown(box.scalar.binary("min", "long", box.high(0), clear.end)) };
   }
 
-  private isInteriorRow({ indices }: Row): Value {
-    const { builder } = this.unit;
-    return indices.reduce((isInterior: Value, index, n) => {
-      const { start, end } = this.clearOfEdges(n + 1);
-      const isClear = builder.CreateAnd(
-        builder.CreateICmpSGE(index, start),
-        builder.CreateICmpSLT(index, end),
-      );
-      return builder.CreateAnd(isInterior, isClear);
+  /** Whether all the rows of a group from here lie in the box and meet no edge. */
+  private startsGroup(indices: readonly Value[]): Value {
+    const { box, unit, footprint } = this;
+    const { builder } = unit;
+    const others = this.frame.plan.rows - 1;
+    return indices.reduce((starts: Value, index, n) => {
+      const isGrouped = n === 0 && others > 0;
+      const { start, end } = this.clearOfEdges(n + 1, isGrouped ? marginsForGroups(footprint) : footprint.margins[n + 1]);
+      const limit = isGrouped ? builder.CreateSub(box.scalar.binary("min", "long", end, box.high(1)), unit.int64(others)) : end;
+      const isClear = builder.CreateAnd(builder.CreateICmpSGE(index, start), builder.CreateICmpSLT(index, limit));
+      return builder.CreateAnd(starts, isClear);
     }, builder.getTrue());
   }
 
-  private clearOfEdges(axis: number): Stretch {
+  private clearOfEdges(axis: number, { before, after }: Margins): Stretch {
     const { box, unit } = this;
-    const { before, after } = this.footprint.margins[axis];
     const cells = box.scalar.convert("int", "long", cellsAlong(box, axis));
     return { start: unit.int64(before), end: unit.builder.CreateSub(cells, unit.int64(after)) };
   }

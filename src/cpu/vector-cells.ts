@@ -8,6 +8,7 @@ import type { Block, Value } from "../llvm/unit.ts";
 import type { Box } from "./box.ts";
 import { toVector, uniform, valueInLane, varying, type Bundle } from "./bundle.ts";
 import type { EdgeColumns } from "./edge-columns.ts";
+import type { InteriorLoads } from "./interior-loads.ts";
 import type { Lanes } from "./lanes.ts";
 import type { VectorPlan } from "./plan.ts";
 import type { Row } from "./row.ts";
@@ -23,8 +24,13 @@ export interface VectorFrame {
   readonly edges: EdgeColumns;
 }
 
+/** The running lanes, or else all of them, none of which is near an edge. */
+export type Running =
+  | { readonly mask: Value; readonly loads?: undefined }
+  | { readonly mask?: undefined; readonly loads: InteriorLoads };
+
 /**
- * Runs the cells from `x`, an `i64`, on. Without a mask, all the lanes run and none is near an edge.
+ * Runs the cells from `x`, an `i64`, on.
  * `onTerms` gets the reductions' terms. A failed check ends the turn of all the lanes, since the program is
  * about to stop.
  */
@@ -32,14 +38,14 @@ export function emitVectorCells(
   frame: VectorFrame,
   row: Row,
   x: Value,
-  mask: Value | undefined,
+  { mask, loads }: Running,
   onTerms: (terms: readonly Value[]) => void,
 ): void {
   const { box, library, plan } = frame;
   const { lanes } = library;
   const { kernel } = box.layout;
   const done = box.unit.block("endcells");
-  const cells = new VectorCells(frame, row, x, !mask, done);
+  const cells = new VectorCells(frame, row, x, loads, done);
   const shapes = mask ? plan.general : plan.interior!;
   const body = new VectorBody(library, shapes, mask ?? lanes.vector.constant("bool", 1), cells);
   body.emit(kernel.body);
@@ -60,7 +66,7 @@ class VectorCells implements VectorSurroundings {
     private readonly frame: VectorFrame,
     private readonly row: Row,
     private readonly x: Value,
-    private readonly interior: boolean,
+    private readonly interior: InteriorLoads | undefined,
     private readonly done: Block,
   ) {
     this.narrows = frame.plan.narrows;
@@ -110,6 +116,8 @@ class VectorCells implements VectorSurroundings {
   }
 
   private neighbour(neighbour: Neighbour): Value {
+    const shared = this.interior?.find(this.row, neighbour);
+    if (shared) return shared;
     const { memory } = this.box;
     const { type, offsets } = neighbour;
     const source = this.row.source(neighbour);

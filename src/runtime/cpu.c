@@ -96,9 +96,17 @@ static void run_strips(const Run *run, const ScoutCpuBox *box) {
   }
 }
 
+static ScoutCpuBox start_box(const Run *run, int thread) {
+  return (ScoutCpuBox){
+      .totals = run->perThread + thread * run->threadWords,
+      .streams = run->streams,
+      .ahead = scout_nothing_ahead(run),
+  };
+}
+
 static void run_tiles(void *data, int64_t piece, int thread) {
   const Run *run = data;
-  ScoutCpuBox box = {.totals = run->perThread + thread * run->threadWords, .streams = run->streams};
+  ScoutCpuBox box = start_box(run, thread);
   int64_t end = scout_share_start(run->tileCount, run->pieces, piece + 1);
   for (int64_t tile = scout_share_start(run->tileCount, run->pieces, piece); tile < end;) {
     tile = scout_next_box(&run->tiling, tile, end, &box);
@@ -109,9 +117,8 @@ static void run_tiles(void *data, int64_t piece, int thread) {
 
 static void run_leaves(void *data, int64_t piece, int thread) {
   const Run *run = data;
-  ScoutWord *totals = run->perThread + thread * run->threadWords;
-  ScoutCpuBox box = {.totals = totals, .streams = run->streams};
-  scout_sum_run(&run->sums, run->code, piece, box, (double *)(totals + run->totalWords), run->partials);
+  ScoutCpuBox box = start_box(run, thread);
+  scout_sum_run(&run->sums, run->code, piece, box, (double *)(box.totals + run->totalWords), run->partials);
 }
 
 static int64_t whole_lines(int64_t words) {

@@ -22,6 +22,15 @@ static inline ScoutCpuStream scout_view_stream(const ScoutView *view, const Scou
   return (ScoutCpuStream){address, 0, rank == 3 ? view->slice * elementBytes : pitch, rank == 3 ? pitch : 0};
 }
 
+// Memory to prefetch while a box runs. The address moves on by `pitch` bytes a row, and `step` bytes a vector.
+typedef struct {
+  ScoutWord address;
+  int64_t pitch, step;
+} ScoutCpuAhead;
+
+// Even a prefetch of nothing needs an address that is mapped, or it is slow.
+static inline ScoutCpuAhead scout_nothing_ahead(const void *cached) { return (ScoutCpuAhead){(ScoutWord)cached, 0, 0}; }
+
 // The cells of one call: from `low` by the launch's step while below `high`. It is never empty.
 typedef struct {
   int64_t low[3], high[3];
@@ -38,6 +47,7 @@ typedef struct {
   // edge goes on by `period` from where it lands, so with a period of 0 it reads the other end of the stream.
   const ScoutCpuStream *streams;
   int64_t shift[3], period[3];
+  ScoutCpuAhead ahead;
 } ScoutCpuBox;
 
 typedef void ScoutCpuCode(const ScoutLaunchHeader *arguments, const ScoutCpuBox *box);

@@ -106,6 +106,7 @@ void scout_run_node(ScoutTile *tile, int64_t index, const ScoutBounds *bounds) {
   turn.node = node;
   turn.call = &plan->calls[index];
   turn.box.streams = streams;
+  turn.box.ahead = scout_errand_ahead(tile, index);
   for (int axis = 0; axis < 3; axis++)
     turn.box.period[axis] = axis == plan->axis || plan->shape->count[axis] > 1 ? plan->shape->period[axis] : 0;
 

@@ -8,7 +8,7 @@ static const double PER_OPERATION = 0.35, PER_ROW = 30, PER_CALL = 200, PER_TILE
 static const double PER_LAUNCH = 500, PER_PASS_NODE = 150, PER_WAKING = 3000;
 static const double PER_CACHED_BYTE = 0.03, PER_DISTANT_BYTE = 0.2;
 
-enum { MOST_TURN_ROWS = 8, NARROWEST_IN_FIRST_CACHE = 256, WIDEST_SOLID = 1024, WORK_PER_THREAD = 20000 };
+enum { MOST_TURN_ROWS = 8, NARROWEST_IN_FIRST_CACHE = 1024, WIDEST_SOLID = 1024, WORK_PER_THREAD = 20000 };
 
 // What the model needs to know of a schedule. Sizes are per cell, and the rest per pass.
 typedef struct {

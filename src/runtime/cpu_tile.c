@@ -101,7 +101,8 @@ static void store(ScoutTile *tile, int64_t index, const ScoutBounds *made) {
   }
 }
 
-static void take_turn(ScoutTile *tile, int64_t index, int64_t place) {
+static void take_turn(ScoutTile *tile, int64_t index) {
+  int64_t place = tile->place;
   const ScoutPassPlan *plan = tile->plan;
   const ScoutCpuSchedule *schedule = plan->schedule;
   const ScoutCpuNode *node = &schedule->nodes[index];
@@ -146,7 +147,8 @@ void scout_run_tile(ScoutTile *tile, int64_t index) {
       tile->windows[signal].delay = node->lag + schedule->signals[signal].age;
     }
   }
-  for (int64_t place = start; place < end; place += plan->shape->turnRows)
-    for (int64_t n = 0; n < schedule->nodeCount; n++) take_turn(tile, n, place);
+  scout_plan_errands(tile);
+  for (tile->place = start; tile->place < end; tile->place += plan->shape->turnRows)
+    for (int64_t n = 0; n < schedule->nodeCount; n++) take_turn(tile, n);
   for (int64_t n = 0; n < schedule->signalCount; n++) scout_window_release(&tile->windows[n], INT64_MAX);
 }

@@ -61,10 +61,19 @@ typedef struct {
   ScoutRow **freeRows;
 } ScoutWindow;
 
+// The share of a layer in memory that a node prefetches.
+typedef struct {
+  const ScoutBounds *bounds; // of the cells that the tile uses there; null for no errand
+  ScoutWord address;
+  int64_t elementBytes, lag, stride, pitch, step;
+} ScoutErrand;
+
 typedef struct {
   const ScoutPassPlan *plan;
+  int64_t place; // of the stream
   ScoutBounds owned;
   ScoutBounds *covered; // per node
+  ScoutErrand *errands; // likewise
   ScoutWindow *windows; // per signal
   ScoutRow *rows, *freeRows[SCOUT_ROW_KINDS];
   char *rowMemory;
@@ -78,6 +87,9 @@ void scout_run_tile(ScoutTile *tile, int64_t index);
 
 // Runs a stage's node on some rows, with room for its outputs taken first.
 void scout_run_node(ScoutTile *tile, int64_t index, const ScoutBounds *bounds);
+
+void scout_plan_errands(ScoutTile *tile);
+ScoutCpuAhead scout_errand_ahead(const ScoutTile *tile, int64_t index);
 
 // Cells of the tile that are one box of the grid, `shift` before where the tile has them.
 typedef struct {

@@ -33,7 +33,7 @@ static int64_t ring_length(const ScoutPassPlan *plan, int64_t signal) {
 
 // Offsets in a tile's memory.
 typedef struct {
-  int64_t covered, windows, rows, totals, idleTotals, idleLeaves, rings, end;
+  int64_t covered, errands, windows, rows, totals, idleTotals, idleLeaves, rings, end;
 } Layout;
 
 static Layout layout_of(const ScoutPassPlan *plan) {
@@ -42,7 +42,8 @@ static Layout layout_of(const ScoutPassPlan *plan) {
   for (int kind = 0; kind < SCOUT_ROW_KINDS; kind++) rowCount += plan->shape->rowCounts[kind];
   for (int64_t n = 0; n < schedule->signalCount; n++) ringLength += ring_length(plan, n);
   Layout at = {.covered = sizeof(ScoutTile)};
-  at.windows = at.covered + schedule->nodeCount * (int64_t)sizeof(ScoutBounds);
+  at.errands = at.covered + schedule->nodeCount * (int64_t)sizeof(ScoutBounds);
+  at.windows = at.errands + schedule->nodeCount * (int64_t)sizeof(ScoutErrand);
   at.rows = at.windows + schedule->signalCount * (int64_t)sizeof(ScoutWindow);
   at.totals = at.rows + rowCount * (int64_t)sizeof(ScoutRow);
   at.idleTotals = at.totals + schedule->schedule.steps * results * (int64_t)sizeof(ScoutWord);
@@ -73,6 +74,7 @@ ScoutTile *scout_open_tile(const ScoutPassPlan *plan, char *memory, char *rowMem
   *tile = (ScoutTile){
       .plan = plan,
       .covered = (ScoutBounds *)(memory + at.covered),
+      .errands = (ScoutErrand *)(memory + at.errands),
       .windows = (ScoutWindow *)(memory + at.windows),
       .rows = (ScoutRow *)(memory + at.rows),
       .rowMemory = rowMemory,
