@@ -11,6 +11,7 @@ import type { Expression, Kernel, Label, Module, Statement, Variable } from "../
 import {
   countSets,
   forEachExpression,
+  mapBodies,
   mapExpressions,
   rewriteLaunches,
   rewriteStatements,
@@ -22,6 +23,8 @@ import { removeDeadCode } from "./simplify/dead-code.ts";
 
 /** In simple operations, for both branches together. */
 const MAX_COST = 100;
+/** In a walk through a field, as of a cell list, a branch pays sooner: the cells already go their own ways. */
+const MAX_COST_IN_WALK = 16;
 /** Each jump that becomes an `else` nests the rest one level deeper. */
 const MAX_NESTED_JUMPS = 32;
 
@@ -36,11 +39,23 @@ function straighten(kernel: Kernel): Kernel {
   const counts = countSets(kernel.body);
   const merged = new Set<Variable>();
   const isReassigned = (target: Variable): boolean => (counts.get(target) ?? 1) > 1;
-  const body = rewriteStatements(rewriteStatements(kernel.body, removeJumps), (statement) =>
-    statement.kind === "if" && isCheap(statement) ? flatten(statement, isReassigned, merged) : statement,
-  );
+  const convert = (statements: readonly Statement[], limit: number): readonly Statement[] =>
+    statements.flatMap((original) => {
+      const inner = walksField(original) ? MAX_COST_IN_WALK : limit;
+      const statement = mapBodies(original, (nested) => convert(nested, inner));
+      return statement.kind === "if" && isCheap(statement, limit)
+        ? flatten(statement, isReassigned, merged)
+        : statement;
+    });
+  const body = convert(rewriteStatements(kernel.body, removeJumps), MAX_COST);
   // A select may read a variable on a path that never set it, and then ignores it.
   return { ...kernel, body: [...[...merged].map((target) => set(target, zero(target.type))), ...body] };
+}
+
+/** Whether it is a loop that loads an element before its first test. */
+function walksField(statement: Statement): boolean {
+  if (statement.kind !== "loop") return false;
+  return statement.body.find(({ kind }) => kind !== "set" && kind !== "check")?.kind === "load";
 }
 
 function removeJumps(statement: Statement): Statement | readonly Statement[] {
@@ -90,12 +105,12 @@ function costOf(expression: Expression): number {
   }
 }
 
-function isCheap({ then, otherwise }: If): boolean {
+function isCheap({ then, otherwise }: If, limit: number): boolean {
   const both = [...then, ...otherwise];
   if (!both.every(({ kind }) => kind === "set" || kind === "check")) return false;
   let cost = 0;
   forEachExpression(both, (expression) => (cost += costOf(expression)));
-  return cost <= MAX_COST;
+  return cost <= limit;
 }
 
 function flatten(
