@@ -14,6 +14,7 @@ const MAY_IMPORT = {
   llvm: ["diagnostics", "numeric", "ir"],
   ptx: ["diagnostics", "numeric", "ir", "llvm"],
   cpu: ["diagnostics", "numeric", "ir", "llvm"],
+  bindings: ["diagnostics", "numeric", "ir"],
   host: ["diagnostics", "numeric", "ir", "llvm"],
 };
 
@@ -72,6 +73,8 @@ export default defineConfig(
       ],
     },
   },
+  // A part of each generated module, whose other parts call it.
+  { files: ["src/bindings/support.cjs"], rules: { "@typescript-eslint/no-unused-vars": "off" } },
   restrictImports(["**/*.{js,ts}"], [LLVM_BINDINGS]),
   Object.keys(MAY_IMPORT).map((folder) =>
     restrictImports([`src/${folder}/**`], [otherFolders(folder), NODE_MODULES, LLVM_BINDINGS]),

@@ -13,9 +13,13 @@ import { findPictureLibraries } from "./picture-libraries.js";
  *   llvm: Llvm, cc: string, cxx: string, cmake: string, make: string, pictures: PictureLibraries
  * }} SystemTools
  * @typedef {keyof SystemTools} Need
+ * @typedef {{ apt: string[], conda: string[] }} Packages
  */
 
-const CONDA_PREFIX = join(USER_FOLDER, "conda");
+export const CONDA_PREFIX = join(USER_FOLDER, "conda");
+
+/** In the order in which they are tried. */
+export const INSTALLERS = [installWithApt, installWithConda];
 
 /** @type {Record<Need, { title: string, apt: string[], conda: string[] }>} */
 const PACKAGES = {
@@ -38,9 +42,9 @@ const PACKAGES = {
 
 /** @returns {SystemTools} */
 export function ensureSystemTools() {
-  for (const install of [installWithApt, installWithConda]) {
+  for (const install of INSTALLERS) {
     const needs = missing(findTools());
-    if (needs.length > 0) install(needs);
+    if (needs.length > 0) install(needs.map((need) => PACKAGES[need]));
   }
   const tools = findTools();
   const needs = missing(tools);
@@ -101,11 +105,11 @@ function describeLlvm(config) {
     : undefined;
 }
 
-/** @param {Need[]} needs */
+/** @param {Packages[]} needs */
 function installWithApt(needs) {
   const asRoot = rootPrefix();
   if (!findProgram(["apt-get"]) || !asRoot) return;
-  const packages = needs.flatMap((need) => PACKAGES[need].apt);
+  const packages = needs.flatMap((need) => need.apt);
   announce(`installing with ${[...asRoot, "apt-get"].join(" ")}: ${packages.join(" ")}`);
   const apt = [
     ...asRoot,
@@ -128,11 +132,11 @@ function rootPrefix() {
   return process.stderr.isTTY || ask(["sudo", "-n", "true"]) !== undefined ? ["sudo"] : undefined;
 }
 
-/** @param {Need[]} needs */
+/** @param {Packages[]} needs */
 function installWithConda(needs) {
   const conda = findProgram(["micromamba", "mamba", "conda"]);
   if (!conda) return;
-  const packages = needs.flatMap((need) => PACKAGES[need].conda);
+  const packages = needs.flatMap((need) => need.conda);
   announce(`installing from conda-forge into ${CONDA_PREFIX}: ${packages.join(" ")}`);
   const verb = existsSync(join(CONDA_PREFIX, "conda-meta")) ? "install" : "create";
   attempt([

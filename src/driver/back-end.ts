@@ -1,13 +1,17 @@
 import { join } from "node:path";
+import type { Library } from "../bindings/library.ts";
 import { emitCpu } from "../cpu/emit.ts";
 import { cpuSchedules } from "../cpu/schedules.ts";
 import { emitHost } from "../host/emit.ts";
-import type { Module } from "../ir/ir.ts";
+import type { Kernel, Module } from "../ir/ir.ts";
 import { layOut, type ProgramLayout } from "../llvm/abi.ts";
+import type { Tiling } from "../llvm/tiled-abi.ts";
 import { emitGpu } from "../ptx/emit.ts";
 import { gpuSchedules, type StreamSchedule } from "../ptx/stream/schedules.ts";
+import { tilingOf } from "../ptx/tiled/shapes.ts";
 import { explain } from "./explain.ts";
 import type { Installation } from "./installation.ts";
+import { assembleLibrary, type LibraryFiles, type Link } from "./library.ts";
 import type { CompileOptions, TextForm } from "./options.ts";
 import { disassemblePtx } from "./sass.ts";
 import { llvmArguments, type Target } from "./targets.ts";
@@ -35,6 +39,29 @@ scout_ptx:
 
 const LIBRARIES = ["-Wl,--gc-sections", "-Wl,--as-needed", "-pthread", "-ldl", "-lm"];
 
+function withBuild<Product>(
+  module: Module,
+  options: CompileOptions,
+  installation: Installation,
+  make: (build: Build) => Promise<Product>,
+): Promise<Product> {
+  const tiling = (kernel: Kernel): Tiling | undefined =>
+    options.level === 2 ? tilingOf(kernel, options.fp !== "fast") : undefined;
+  const layout = layOut(module, { gpu: gpuSchedules, cpu: cpuSchedules, tiling });
+  return withWorkshop((workshop) => make({ module, layout, options, installation, workshop }));
+}
+
+export function generateLibrary(
+  module: Module,
+  library: Library,
+  options: CompileOptions,
+  installation: Installation,
+): Promise<LibraryFiles> {
+  return withBuild(module, options, installation, async (build) =>
+    assembleLibrary(library, await prepareLink(build), build.workshop, installation),
+  );
+}
+
 /** An executable's bytes, or the text of another form. */
 export function generate(
   module: Module,
@@ -42,11 +69,11 @@ export function generate(
   options: CompileOptions,
   installation: Installation,
 ): Promise<Uint8Array | string> {
-  return withWorkshop<Uint8Array | string>(async (workshop) => {
-    const build = { module, layout: layOut(module, { gpu: gpuSchedules, cpu: cpuSchedules }), options, installation, workshop };
+  return withBuild<Uint8Array | string>(module, options, installation, async (build) => {
+    const { workshop } = build;
     switch (goal) {
       case "executable":
-        return linkExecutable(build);
+        return (await prepareLink(build))("program");
       case "explain":
         return Promise.resolve(explain(module, build.layout, options.level));
       case "llvm":
@@ -102,7 +129,8 @@ async function showAssembly(build: Build): Promise<string> {
   return `# The host program\n${host}\n# The CPU kernels\n${cpu}`;
 }
 
-async function linkExecutable(build: Build): Promise<Uint8Array> {
+/** Compiles all three targets. */
+async function prepareLink(build: Build): Promise<Link> {
   const { module, layout, options, installation, workshop } = build;
   const cpu = translate(build, "cpu", "-filetype=obj", "-o", "cpu.o");
   const ptx = translate(build, "gpu");
@@ -112,15 +140,18 @@ async function linkExecutable(build: Build): Promise<Uint8Array> {
 
   workshop.write("gpu.ptx", await ptx);
   workshop.write("ptx.s", PTX_EMBEDDING);
-  await workshop.run([
-    installation.tools.cc,
-    "host.o",
-    "cpu.o",
-    "ptx.s",
-    runtime,
-    ...LIBRARIES,
-    "-o",
-    "program",
-  ]);
-  return workshop.read("program");
+  return async (output, ...words) => {
+    await workshop.run([
+      installation.tools.cc,
+      ...words,
+      "host.o",
+      "cpu.o",
+      "ptx.s",
+      runtime,
+      ...LIBRARIES,
+      "-o",
+      output,
+    ]);
+    return workshop.read(output);
+  };
 }

@@ -1,6 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { basename } from "node:path";
 import manifest from "../../package.json" with { type: "json" };
+import { libraryName } from "../bindings/names.ts";
 import { UsageError } from "./failures.ts";
 import { type CompileOptions, FLOATING_POINT_MODES, type FloatingPointMode } from "./options.ts";
 import { type Level, TEXT_FORMS, type TextForm } from "./options.ts";
@@ -22,6 +23,7 @@ interface Flags {
   readonly printAfter?: string;
   readonly check?: boolean;
   readonly explain?: boolean;
+  readonly library?: boolean;
   readonly fp: FloatingPointMode;
 }
 
@@ -29,6 +31,7 @@ const EXAMPLES = `
 Examples:
   scoutc heat2d.scout -o heat2d       make an executable
   scoutc run heat2d.scout 1000        compile it if need be, and run it
+  scoutc --library heat.scout -o lib  make a library for C, Python and Node
   scoutc heat2d.scout --emit=ptx      show its GPU code
   scoutc heat2d.scout -D N=4096       compile with another value of the constant N`;
 
@@ -63,6 +66,7 @@ function describeCommand(): Command {
   return newCommand("scoutc")
     .description("Compiles a Scout program into one executable that runs on an NVIDIA GPU or on CPU threads.")
     .option("-o, --output <file>", "where the result goes (default: the source's name, or stdout for --emit)")
+    .option("--library", "make a library of the exported functions for C, Python and Node, in the folder -o")
     .addOption(new Option("--emit <form>", "show this form of the program instead").choices(TEXT_FORMS))
     .option("--print-after <pass>", "show the IR after this pass")
     .addOption(
@@ -102,6 +106,7 @@ export function readCommandLine(words: readonly string[]): Request | undefined {
   const flags = command.opts<Flags>();
   const options: CompileOptions = {
     goal: chooseGoal(flags),
+    library: flags.library,
     level: Number(flags.O) as Level,
     fp: flags.fp,
     defines: flags.D ?? new Map(),
@@ -110,7 +115,7 @@ export function readCommandLine(words: readonly string[]): Request | undefined {
   };
   if (runs)
     return { source, output: undefined, options, wordsBeforeSource: words.length - command.args.length };
-  return { source, output: chooseOutput(source, flags.output, options.goal), options };
+  return { source, output: chooseOutput(source, flags.output, options), options };
 }
 
 function chooseGoal({ check, explain, emit, printAfter }: Flags): CompileOptions["goal"] {
@@ -124,10 +129,12 @@ function chooseGoal({ check, explain, emit, printAfter }: Flags): CompileOptions
 function chooseOutput(
   source: string,
   named: string | undefined,
-  goal: CompileOptions["goal"],
+  { goal, library }: CompileOptions,
 ): string | undefined {
   if (named === "") throw new UsageError("-o needs a file name");
   if (goal !== "executable") return named === "-" ? undefined : named;
+  if (library && named === "-") throw new UsageError("a library cannot go to stdout; give -o a folder");
+  if (library) return named ?? `${libraryName(basename(source))}-library`;
   if (named === "-") throw new UsageError("an executable cannot go to stdout; give -o a file name");
   return named ?? /^(.+)\.scout$/i.exec(basename(source))?.[1] ?? "a.out";
 }

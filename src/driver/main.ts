@@ -6,7 +6,7 @@ import { describeSystemError, STATUS, UsageError } from "./failures.ts";
 import type { Installation } from "./installation.ts";
 import { describeInternalError } from "./internal-error.ts";
 import type { ExtraGpu } from "./options.ts";
-import { checkOutput, writeOutput } from "./output.ts";
+import { checkOutput, writeFolder, writeOutput } from "./output.ts";
 import { openRunCache } from "./run-cache.ts";
 import { openSources } from "./sources.ts";
 
@@ -51,8 +51,9 @@ async function fulfil(request: Request, installation: Installation): Promise<num
 
   // `--help` and a faulty command line need not wait for the parser to be built.
   const { compile } = await import("./pipeline.ts");
-  const { diagnostics, product } = await compile(entry, options, installation, sources);
+  const { diagnostics, product, files } = await compile(entry, options, installation, sources);
   const status = report(diagnostics);
+  if (files && output !== undefined) writeFolder(output, files, sources);
   if (product === undefined) return status;
   if (cache) return handOver(cache.keep(product));
   if (output === undefined) {

@@ -9,7 +9,9 @@ export type Level = 0 | 1 | 2;
 
 export interface CompileOptions {
   /** What to make; `check` makes only diagnostics. */
-  readonly goal: "check" | "executable" | TextForm;
+  readonly goal: "check" | "explain" | "executable" | TextForm;
+  /** Compiles the exported functions instead of `main`, and makes a library instead of an executable. */
+  readonly library?: boolean;
   readonly level: Level;
   readonly fp: FloatingPointMode;
   readonly defines: ReadonlyMap<string, string>;

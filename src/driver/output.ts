@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { accessSync, constants, existsSync, realpathSync } from "node:fs";
-import { renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describeSystemError, UsageError } from "./failures.ts";
 import type { Sources } from "./sources.ts";
@@ -27,6 +27,20 @@ export function writeOutput(path: string, contents: string | Uint8Array, mode: n
       rmSync(unfinished, { force: true });
     }
   });
+}
+
+/** Makes the folder if need be, and leaves its other files alone. Bytes are code, and so executable. */
+export function writeFolder(
+  folder: string,
+  files: ReadonlyMap<string, string | Uint8Array>,
+  sources: Sources,
+): void {
+  if (existsSync(folder) && !statSync(folder).isDirectory())
+    throw new UsageError(`cannot write into '${folder}': it is not a folder`);
+  writing(folder, () => mkdirSync(folder, { recursive: true }));
+  for (const name of files.keys()) checkOutput(join(folder, name), sources);
+  for (const [name, contents] of files)
+    writeOutput(join(folder, name), contents, typeof contents === "string" ? 0o666 : 0o777);
 }
 
 /** Where an existing path leads, if to an ordinary file. */

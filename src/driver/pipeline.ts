@@ -1,3 +1,6 @@
+import { basename } from "node:path";
+import { checkSymbols } from "../bindings/c.ts";
+import { libraryName } from "../bindings/names.ts";
 import { type Diagnostic, hasErrors } from "../diagnostics/diagnostic.ts";
 import type { SourceFile } from "../diagnostics/span.ts";
 import type { Module } from "../ir/ir.ts";
@@ -9,6 +12,7 @@ import { optimise, PASSES } from "../passes/index.ts";
 import { check } from "../sema/check.ts";
 import { UsageError } from "./failures.ts";
 import type { Installation } from "./installation.ts";
+import type { LibraryFiles } from "./library.ts";
 import type { CompileOptions, Level } from "./options.ts";
 import { openSources, readLibrary, type Sources } from "./sources.ts";
 
@@ -16,6 +20,8 @@ export interface Compilation {
   readonly diagnostics: readonly Diagnostic[];
   /** An executable's bytes or the text asked for; none after an error, or for a mere check. */
   readonly product?: Uint8Array | string;
+  /** Instead of an executable, for a library. */
+  readonly files?: LibraryFiles;
 }
 
 /** The name by which `--print-after` knows the IR before any pass. */
@@ -34,7 +40,11 @@ export async function compile(
 
   const { module, diagnostics } = analyse(entry, options, installation, sources);
   if (goal === "check" || hasErrors(diagnostics)) return { diagnostics };
-  if (!module) return { diagnostics: [...diagnostics, missingMain(entry)] };
+  if (!module)
+    return { diagnostics: [...diagnostics, options.library ? missingExports(entry) : missingMain(entry)] };
+  const library = module.exports && { name: libraryName(basename(entry.path)), exports: module.exports };
+  const clashes = library ? checkSymbols(library) : [];
+  if (clashes.length > 0) return { diagnostics: [...diagnostics, ...clashes] };
 
   const stages = new Map([[LOWERING, module]]);
   const optimised = optimise(module, {
@@ -45,7 +55,9 @@ export async function compile(
   if (goal === "ir") return { diagnostics, product: printModule(stages.get(printAfter ?? "") ?? optimised) };
 
   // Loading LLVM takes longer than checking a program does.
-  const { generate } = await import("./back-end.ts");
+  const { generate, generateLibrary } = await import("./back-end.ts");
+  if (library && goal === "executable")
+    return { diagnostics, files: await generateLibrary(optimised, library, options, installation) };
   return { diagnostics, product: await generate(optimised, goal, options, installation) };
 }
 
@@ -56,6 +68,15 @@ function missingMain(file: SourceFile): Diagnostic {
     span: { file, start: 0, end: 0 },
     message: "this file has no `main` function",
     help: "add `void main() { … }`, or import this file from a program that has one",
+  };
+}
+
+function missingExports(file: SourceFile): Diagnostic {
+  return {
+    severity: "error",
+    span: { file, start: 0, end: 0 },
+    message: "this file exports no function, so its library would be empty",
+    help: "write `export` before each function that other languages should call",
   };
 }
 
@@ -76,7 +97,7 @@ function showTree(entry: SourceFile): Compilation {
 /** From source to Scout IR, before any pass. */
 export function analyse(
   entry: SourceFile,
-  { fp, defines }: CompileOptions,
+  { fp, defines, library: asLibrary }: CompileOptions,
   { root }: Installation,
   sources: Sources = openSources(),
 ): { module?: Module; diagnostics: readonly Diagnostic[] } {
@@ -84,6 +105,6 @@ export function analyse(
   const checked = check(entry, { fuse: fp !== "strict", defines, library, readImport: sources.readImport });
   if (checked.usageErrors.length > 0) throw new UsageError(checked.usageErrors.join("\n"));
   if (!checked.program) return { diagnostics: checked.diagnostics };
-  const { module, diagnostics } = lower(checked.program);
+  const { module, diagnostics } = lower(checked.program, asLibrary);
   return { module, diagnostics: [...checked.diagnostics, ...diagnostics] };
 }

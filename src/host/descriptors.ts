@@ -7,12 +7,22 @@ import type { KernelLayout, ProgramLayout, Site } from "../llvm/abi.ts";
 import { Arithmetic } from "../llvm/arithmetic.ts";
 import { llvm, type Unit, type Value } from "../llvm/unit.ts";
 import { BYTES } from "../numeric/scalar.ts";
+import { tilingFields } from "./tiled-descriptors.ts";
 
 /** A string stands for its address. */
 export type Field = number | string | Value;
 
 /** In the order of ScoutType. */
-export const TYPES: readonly ValueType[] = ["bool", "byte", "int", "unsigned", "long", "float", "double", "string"];
+export const TYPES: readonly ValueType[] = [
+  "bool",
+  "byte",
+  "int",
+  "unsigned",
+  "long",
+  "float",
+  "double",
+  "string",
+];
 
 /** In the order of ScoutReduction. */
 export const REDUCTIONS: readonly Reduction["operator"][] = ["sum", "add", "or", "max"];
@@ -27,9 +37,13 @@ function toWord(unit: Unit, field: Field): llvm.Constant {
   return unit.builder.CreatePtrToInt(value, unit.i64) as llvm.Constant;
 }
 
-export function record(unit: Unit, name: string, fields: readonly Field[]): Value {
+export function record(unit: Unit, name: string, fields: readonly Field[], exported = false): Value {
   const words = fields.map((field) => toWord(unit, field));
-  return unit.global(name, llvm.ConstantArray.get(llvm.ArrayType.get(unit.i64, words.length), words));
+  return unit.global(
+    name,
+    llvm.ConstantArray.get(llvm.ArrayType.get(unit.i64, words.length), words),
+    exported,
+  );
 }
 
 /** A symbol that another module defines. */
@@ -66,6 +80,7 @@ export function describeKernel(unit: Unit, layout: KernelLayout): Value {
     reductions.length,
     record(unit, `${name}.reductions`, reductions),
     external(unit, `${name}_cpu`),
+    layout.tiling ? record(unit, `${name}.tiling`, tilingFields(unit, layout, layout.tiling)) : 0,
   ]);
 }
 
@@ -103,7 +118,8 @@ export interface ProgramParts {
   readonly kernels: readonly Value[];
   readonly sweeps: readonly Value[];
   readonly frameBytes: number;
-  readonly entry: Value;
+  /** None in a library. */
+  readonly entry?: Value;
 }
 
 /** The ScoutProgram. */
@@ -113,7 +129,7 @@ export function describeProgram(
   layout: ProgramLayout,
   parts: ProgramParts,
 ): Value {
-  const { options, comment } = module.main;
+  const { options = [], comment = "" } = module.main ?? {};
   const optionWords = options.flatMap((option) => optionFields(unit, option));
   return record(unit, "program", [
     external(unit, "scout_ptx"),
@@ -127,6 +143,6 @@ export function describeProgram(
     options.length,
     record(unit, "options", optionWords),
     comment,
-    parts.entry,
+    parts.entry ?? 0,
   ]);
 }

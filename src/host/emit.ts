@@ -5,19 +5,26 @@ import { Arithmetic } from "../llvm/arithmetic.ts";
 import { Library } from "../llvm/library.ts";
 import { Unit, X86_64_PRELUDE, type Value } from "../llvm/unit.ts";
 import { describeKernel, describeProgram } from "./descriptors.ts";
+import { describeLibrary } from "./exports.ts";
 import type { HostProgram } from "./frame.ts";
 import { emitProcedure } from "./procedure.ts";
 import { loadWord, STATUS, WORDS } from "./runtime.ts";
 import { preludeLine, signatureOf } from "./signatures.ts";
 import { describeSweep } from "./sweep-descriptors.ts";
 
-/** A ScoutEntry, which calls the program's `main`. */
-function emitEntry({ unit, signatures }: HostProgram, main: Module["main"]): Value {
+/** A ScoutEntry, which calls a procedure with one word per parameter. */
+function emitEntry({ unit, signatures }: HostProgram, name: string): Value {
+  const { symbol, procedure } = signatures.get(name)!;
   const arithmetic = new Arithmetic(unit);
-  const entry = unit.declare("entry", STATUS, [WORDS, WORDS, WORDS], true);
+  const entry = unit.declare(`${symbol}.entry`, STATUS, [WORDS, WORDS, WORDS], true);
   unit.define(entry, ([context, words, result]) => {
-    const values = main.options.map(({ type }, n) => arithmetic.fromWord(type, loadWord(unit, words, n)));
-    unit.builder.CreateRet(unit.call(signatures.get(main.procedure)!.symbol, context, result, ...values));
+    const values = procedure.parameters.map(({ kind, type }, n) => {
+      const word = loadWord(unit, words, n);
+      return kind === "plane"
+        ? unit.builder.CreateIntToPtr(word, unit.type(WORDS))
+        : arithmetic.fromWord(type, word);
+    });
+    unit.builder.CreateRet(unit.call(symbol, context, result, ...values));
   });
   return entry;
 }
@@ -51,8 +58,10 @@ export function emitHost(module: Module, layout: ProgramLayout): string {
     kernels: [...program.kernels.values()],
     sweeps: [...program.sweeps.values()],
     frameBytes: signatures.reduce((bytes, { frameBytes }) => bytes + frameBytes, 0),
-    entry: emitEntry(program, module.main),
+    entry: module.main && emitEntry(program, module.main.procedure),
   };
-  emitMain(unit, describeProgram(unit, module, layout, parts));
+  const described = describeProgram(unit, module, layout, parts);
+  if (module.exports) describeLibrary(unit, described, module.exports, (name) => emitEntry(program, name));
+  else emitMain(unit, described);
   return unit.finish();
 }

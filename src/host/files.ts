@@ -28,7 +28,7 @@ function elementFields(unit: Unit, element: ElementType, name: Field = 0): Field
 }
 
 /** A ScoutFieldType. */
-function fieldFields(unit: Unit, { name, element, stagger }: FileField): Field[] {
+export function fieldFields(unit: Unit, { name, element, stagger }: FileField): Field[] {
   return [name, stagger.length, bitsOf(stagger), record(unit, "element", elementFields(unit, element))];
 }
 

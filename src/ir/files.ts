@@ -12,6 +12,7 @@ export type ElementType =
   | { readonly kind: "array"; readonly element: ElementType; readonly length: number }
   | {
       readonly kind: "struct";
+      readonly name: string;
       readonly members: readonly { readonly name: string; readonly type: ElementType }[];
     };
 

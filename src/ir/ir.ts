@@ -10,6 +10,7 @@ import type {
   ScalarType,
   UnaryOperator,
 } from "../numeric/scalar.ts";
+import type { Export } from "./exports.ts";
 import type { FileStatement } from "./files.ts";
 import type { Sweep, SweepStatement } from "./sweep/sweep.ts";
 
@@ -296,6 +297,14 @@ export interface Module {
   readonly procedures: readonly Procedure[];
   /** What `apply` names: only variables, constant tables and control flow, with no recursion. */
   readonly library: readonly Procedure[];
-  /** Takes one variable per option, and gives the exit status as its one `int` result. */
-  readonly main: { readonly procedure: string; readonly options: readonly Option[]; readonly comment: string };
+  /** An executable has the first, and a library the second. */
+  readonly main?: Main;
+  readonly exports?: readonly Export[];
+}
+
+/** Its procedure takes one variable per option, and gives the exit status as its one `int` result. */
+export interface Main {
+  readonly procedure: string;
+  readonly options: readonly Option[];
+  readonly comment: string;
 }

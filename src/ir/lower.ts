@@ -1,16 +1,21 @@
 /**
  * From the typed program to Scout IR. The result is the naive translation: one kernel per `forall`, with copies
- * around each. Only what `main` reaches is lowered.
+ * around each. Only what `main` reaches is lowered or, for a library, what the exported functions reach.
  */
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type * as typed from "../sema/program.ts";
 import type { Module } from "./ir.ts";
 import { Refusal, type Unit } from "./lowering/context.ts";
+import { lowerExports } from "./lowering/exports.ts";
 import { lowerMain } from "./lowering/main.ts";
 
-/** A program without `main` gives no module. */
-export function lower(program: typed.Program): { module?: Module; diagnostics: Diagnostic[] } {
-  if (!program.main) return { diagnostics: [] };
+/** A program without `main`, or a library without exports, gives no module. */
+export function lower(
+  program: typed.Program,
+  asLibrary = false,
+): { module?: Module; diagnostics: Diagnostic[] } {
+  const main = asLibrary ? undefined : program.main;
+  if (asLibrary ? program.exports.length === 0 : !main) return { diagnostics: [] };
   const unit: Unit = {
     program,
     procedures: [],
@@ -22,10 +27,10 @@ export function lower(program: typed.Program): { module?: Module; diagnostics: D
     constants: new Map(),
   };
   try {
-    const main = lowerMain(unit, program.main);
+    const entries = main ? { main: lowerMain(unit, main) } : { exports: lowerExports(unit) };
     // The list grows as procedures call others.
     for (const lowerProcedure of unit.pending) lowerProcedure();
-    return { module: { procedures: unit.procedures, library: unit.library, main }, diagnostics: [] };
+    return { module: { procedures: unit.procedures, library: unit.library, ...entries }, diagnostics: [] };
   } catch (error) {
     if (error instanceof Refusal) return { diagnostics: [error.diagnostic] };
     throw error;

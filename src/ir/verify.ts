@@ -30,11 +30,23 @@ export function verifyModule(module: Module): string[] {
   };
   verifyAll(module.procedures, "host");
   verifyAll(module.library, "library");
-  const main = module.procedures.find(({ name }) => name === module.main.procedure);
+  const find = (wanted: string): Procedure | undefined =>
+    module.procedures.find(({ name }) => name === wanted);
+  const main = module.main && find(module.main.procedure);
   const types = (items: readonly { readonly type: string }[] = []): string =>
     items.map(({ type }) => type).join();
-  if (types(main?.results) !== "int" || types(main?.parameters) !== types(module.main.options)) {
+  if (
+    module.main &&
+    (types(main?.results) !== "int" || types(main?.parameters) !== types(module.main.options))
+  ) {
     problems.add("main does not take its options and give an int");
+  }
+  for (const { name, procedure, parameters } of module.exports ?? []) {
+    const passed = parameters.flatMap<{ type: string }>((each) =>
+      each.kind === "field" ? each.planes : each.kind === "size" ? { type: "int" } : each,
+    );
+    if (types(find(procedure)?.parameters) !== types(passed))
+      problems.add(`${name} does not take the parameters that it exports`);
   }
   return [...problems];
 }

@@ -10,7 +10,9 @@ import { plainKernel } from "./plain.ts";
 import type { GpuPlatform } from "./platform.ts";
 import { streamKernel } from "./stream/kernel.ts";
 import type { StreamSchedule } from "./stream/schedules.ts";
+import { STRIDED_COPY } from "./strided-copy.ts";
 import { SUM_TREE } from "./sum-tree.ts";
+import { tiledKernels } from "./tiled/kernel.ts";
 
 function defineKernel(device: Device, kernel: GpuKernel): void {
   const { unit, global } = device;
@@ -27,11 +29,15 @@ export function emitGpu(
   layout: ProgramLayout<StreamSchedule>,
   platform: GpuPlatform = NVPTX,
 ): string {
-  const kernels = [...layout.kernels.values()].map((kernel) => plainKernel(layout, kernel));
+  const kernels = [...layout.kernels.values()].flatMap((kernel) => [
+    plainKernel(layout, kernel),
+    ...tiledKernels(layout, kernel),
+  ]);
   if (
     [...layout.kernels.keys()].some(({ reductions }) => reductions.some(({ operator }) => operator === "sum"))
   )
     kernels.push(SUM_TREE);
+  if (module.exports) kernels.push(STRIDED_COPY);
   for (const { index, gpu } of layout.sweeps)
     kernels.push(
       ...gpu.map((schedule, n) => streamKernel(gpuScheduleName(index, n, schedule), schedule.tiling)),

@@ -1,6 +1,8 @@
 #include "context.h"
 #include "host_memory.h"
+#include "stack.h"
 #include <stdlib.h>
+#include <string.h>
 
 ScoutContext *scout_context_new(const ScoutProgram *program) {
   ScoutContext *context = calloc(1, sizeof *context);
@@ -23,18 +25,50 @@ static void free_fields(ScoutContext *context) {
   for (ScoutSide side = 0; side < SCOUT_SIDES; side++) scout_pool_empty(context, side);
 }
 
-void scout_context_free(ScoutContext *context) {
+void scout_context_begin_run(ScoutContext *context) {
+  context->startTime = scout_now();
+  context->errorWhere = NULL;
+  free(context->stats.work);
+  context->stats = (ScoutStats){0};
+}
+
+void scout_context_close_files(ScoutContext *context) {
   scout_outbox_close(context);
   scout_forget_measured(context);
   scout_journals_free(&context->journals);
+  memset(&context->journals, 0, sizeof context->journals);
+}
+
+static void free_state(ScoutContext *context) {
+  scout_context_close_files(context);
   scout_sweeps_close(context);
   free_fields(context);
   scout_report_close(context);
-  if (context->gpu) scout_gpu_close(context->gpu);
-  if (context->cpu) scout_cpu_close(context->cpu);
   scout_strings_free(&context->strings);
   free(context->stats.work);
   free(context->line.bytes);
   free(context->error.bytes);
+}
+
+ScoutStatus scout_context_restart(ScoutContext *context) {
+  free_state(context);
+  *context = (ScoutContext){.stackLimit = context->stackLimit,
+                            .stackTop = context->stackTop,
+                            .stack = context->stack,
+                            .program = context->program,
+                            .inLibrary = context->inLibrary,
+                            .cpu = context->cpu,
+                            .gpu = context->gpu,
+                            .pools[SCOUT_HOST].limitBytes = context->pools[SCOUT_HOST].limitBytes,
+                            .pools[SCOUT_DEVICE].limitBytes = context->pools[SCOUT_DEVICE].limitBytes};
+  SCOUT_TRY(scout_report_open(context));
+  return scout_sweeps_open(context);
+}
+
+void scout_context_free(ScoutContext *context) {
+  free_state(context);
+  if (context->gpu) scout_gpu_close(context->gpu);
+  if (context->cpu) scout_cpu_close(context->cpu);
+  scout_stack_free(context);
   free(context);
 }

@@ -19,8 +19,9 @@
 
 struct ScoutContext {
   uintptr_t stackLimit; // first, since generated code reads it: no frame may reach below this address
-  char *stackTop;
+  char *stackTop, *stack; // null until the first run
   const ScoutProgram *program;
+  bool inLibrary;
   ScoutCpu *cpu; // always there
   ScoutGpu *gpu; // null where kernels run on the CPU
   LIST_HEAD(, ScoutPlane) planes;
@@ -51,6 +52,13 @@ ScoutContext *scout_context_new(const ScoutProgram *program);
 
 // Frees everything, in whatever state an error left it.
 void scout_context_free(ScoutContext *context);
+
+// A library makes many runs in one context. These stand around each.
+void scout_context_begin_run(ScoutContext *context);
+void scout_context_close_files(ScoutContext *context);
+
+// After an error: forgets all but the open devices and the stack.
+ScoutStatus scout_context_restart(ScoutContext *context);
 
 // Where kernels run.
 static inline ScoutSide scout_kernel_side(const ScoutContext *context) {

@@ -10,6 +10,7 @@ enum { CUDA_DEVICE_MULTIPROCESSORS = 16, CUDA_DEVICE_MAJOR = 75, CUDA_DEVICE_MIN
 enum { CUDA_FUNCTION_LOCAL_BYTES = 3, CUDA_FUNCTION_MAX_DYNAMIC_SHARED_BYTES = 8 };
 enum { CUDA_JIT_ERROR_LOG = 5, CUDA_JIT_ERROR_LOG_BYTES = 6 };
 enum { CUDA_MEMORY_DEVICE = 2 };
+enum { CUDA_POINTER_MEMORY_TYPE = 2, CUDA_POINTER_ORDINAL = 9 };
 enum { CUDA_EVENT_BLOCKING = 1, CUDA_EVENT_UNTIMED = 2 };
 enum { CUDA_STREAM_NON_BLOCKING = 1 };
 
@@ -38,6 +39,7 @@ typedef struct {
   F(deviceAttribute, "cuDeviceGetAttribute", int *, int, int)                                              \
   F(retainContext, "cuDevicePrimaryCtxRetain", void **, int)                                               \
   F(releaseContext, "cuDevicePrimaryCtxRelease_v2", int)                                                   \
+  F(currentContext, "cuCtxGetCurrent", void **)                                                            \
   F(setContext, "cuCtxSetCurrent", void *)                                                                 \
   F(synchronize, "cuCtxSynchronize", void)                                                                 \
   F(loadModule, "cuModuleLoadDataEx", void **, const void *, unsigned, int *, void **)                     \

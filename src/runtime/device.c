@@ -38,10 +38,11 @@ static ScoutStatus open_gpu(ScoutContext *context, int ordinal, const char *dema
   }
   ScoutStatus status = SCOUT_OK;
   const char *reason = scout_gpu_error(gpu);
-  if (demand)
+  if (demand && context->inLibrary) status = scout_fail(context, NULL, "there is no usable GPU: %s", reason);
+  else if (demand)
     status =
         scout_fail(context, NULL, "SCOUT_DEVICE is `%s`, but there is no usable GPU: %s", demand, reason);
-  else if (state == SCOUT_GPU_UNUSABLE)
+  else if (state == SCOUT_GPU_UNUSABLE && !context->inLibrary)
     fprintf(stderr, "note: running on the CPU, since the GPU cannot be used: %.*s\n",
             (int)strcspn(reason, "\n"), reason);
   scout_gpu_close(gpu);

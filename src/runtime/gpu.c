@@ -52,7 +52,7 @@ static bool take_device(ScoutGpu *gpu, int ordinal) {
   void *context; // the primary one, which other libraries in the process share
   if (!scout_gpu_ok(gpu, cuda->retainContext(&context, gpu->device), "open the GPU")) return false;
   gpu->context = context;
-  return scout_gpu_ok(gpu, cuda->setContext(context), "open the GPU");
+  return scout_gpu_enter(gpu);
 }
 
 static bool load_module(ScoutGpu *gpu, const char *ptx) {
@@ -78,7 +78,8 @@ bool scout_gpu_find(ScoutGpu *gpu, const char *name, void **function) {
 static bool load_kernels(ScoutGpu *gpu, const ScoutKernel *const *kernels, int64_t count) {
   if (!(gpu->kernels = calloc((size_t)count + 1, sizeof *gpu->kernels))) return refuse(gpu, "out of memory");
   for (int64_t n = 0; n < count; n++) {
-    if (!scout_gpu_find(gpu, kernels[n]->name, &gpu->kernels[kernels[n]->index])) return false;
+    if (!scout_gpu_find(gpu, kernels[n]->name, &gpu->kernels[kernels[n]->index].plain)) return false;
+    if (!scout_gpu_load_tiled(gpu, kernels[n])) return false;
     if (!gpu->sumTree && scout_count_sums(kernels[n]->reductionCount, kernels[n]->reductions) > 0 &&
         !scout_gpu_find(gpu, "sum_tree", &gpu->sumTree))
       return false;
@@ -117,6 +118,7 @@ void scout_gpu_close(ScoutGpu *gpu) {
   if (gpu->fetchStream) gpu->cuda.destroyStream(gpu->fetchStream);
   if (gpu->staging) gpu->cuda.freePinned(gpu->staging);
   if (gpu->module) gpu->cuda.unloadModule(gpu->module);
+  if (gpu->context) scout_gpu_leave(gpu);
   if (gpu->context) gpu->cuda.releaseContext(gpu->device);
   free(gpu->kernels);
   free(gpu);

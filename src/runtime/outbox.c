@@ -1,6 +1,7 @@
 #include "outbox.h"
 #include "context.h"
 #include "error.h"
+#include <locale.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -36,6 +37,7 @@ static ScoutOutboxJob *next_job(ScoutOutbox *outbox) {
 }
 
 static void *work(void *data) {
+  uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0)); // a library's caller may have set another
   ScoutContext *context = data;
   ScoutOutbox *outbox = context->outbox;
   bool sound = true;

@@ -50,8 +50,7 @@ static char *map_stack(size_t frameBytes, size_t *bytes) {
   return NULL;
 }
 
-ScoutStatus scout_run_on_stack(ScoutContext *context, ScoutEntry *entry, const ScoutWord *arguments,
-                               ScoutWord *result) {
+static ScoutStatus open_stack(ScoutContext *context) {
   size_t frames = (size_t)context->program->frameBytes, bytes;
   char *stack = frames < context->pools[SCOUT_HOST].limitBytes ? map_stack(frames, &bytes) : NULL;
   if (!stack)
@@ -60,9 +59,18 @@ ScoutStatus scout_run_on_stack(ScoutContext *context, ScoutEntry *entry, const S
   mprotect(stack, GUARD_BYTES, PROT_NONE);
   context->stackLimit = (uintptr_t)stack + RESERVE_BYTES;
   context->stackTop = stack + bytes;
+  context->stack = stack;
+  return SCOUT_OK;
+}
 
+ScoutStatus scout_run_on_stack(ScoutContext *context, ScoutEntry *entry, const ScoutWord *arguments,
+                               ScoutWord *result) {
+  if (!context->stack) SCOUT_TRY(open_stack(context));
   Call call = {context, entry, arguments, result, SCOUT_OK};
-  run(&call, stack, bytes);
-  munmap(stack, bytes);
+  run(&call, context->stack, (size_t)(context->stackTop - context->stack));
   return call.status;
+}
+
+void scout_stack_free(ScoutContext *context) {
+  if (context->stack) munmap(context->stack, (size_t)(context->stackTop - context->stack));
 }

@@ -7,4 +7,7 @@
 ScoutStatus scout_run_on_stack(ScoutContext *context, ScoutEntry *entry, const ScoutWord *arguments,
                                ScoutWord *result);
 
+// The stack is kept from one run to the next.
+void scout_stack_free(ScoutContext *context);
+
 #endif

@@ -45,6 +45,9 @@ export function check(entry: SourceFile, options: CheckOptions): CheckResult {
 
   const program: Program = {
     main: namespace.functions.get("main")?.plain?.definition,
+    exports: definitionsOf([...namespace.functions.values()].flatMap(({ plain }) => plain ?? [])).filter(
+      ({ exported }) => exported,
+    ),
     functions: definitionsOf(used),
     libraryFunction(name) {
       const definition = findLibraryFunction(namespace, name);

@@ -286,6 +286,7 @@ export interface FunctionDefinition {
 
 export interface Program {
   readonly main?: FunctionDefinition;
+  readonly exports: readonly FunctionDefinition[];
   /** The user's functions, with each checked version of an element function. */
   readonly functions: readonly FunctionDefinition[];
   /** A function of the built-in library, such as those behind `scan` and `sort`. It is checked on first use. */

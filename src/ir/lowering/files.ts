@@ -57,6 +57,7 @@ function elementTypeOf(type: typed.Type): ElementType {
     case "struct":
       return {
         kind: "struct",
+        name: type.name,
         members: type.members.map(({ name, type: own }) => ({ name, type: elementTypeOf(own) })),
       };
     case "string":

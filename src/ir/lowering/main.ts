@@ -2,7 +2,7 @@
 import type * as typed from "../../sema/program.ts";
 import { typeName } from "../../sema/types.ts";
 import { int, set, variable } from "../build.ts";
-import type { Expression, Module, Option } from "../ir.ts";
+import type { Expression, Main, Option } from "../ir.ts";
 import { bindValue, lowerBody, procedureContext, uniqueName } from "./calls.ts";
 import { Refusal, scoped, type Context, type Unit } from "./context.ts";
 import { lowerScalar } from "./expressions.ts";
@@ -14,7 +14,7 @@ import { declare } from "./statements.ts";
 
 type FieldParameter = Extract<typed.Parameter, { kind: "field" }>;
 
-export function lowerMain(unit: Unit, main: typed.FunctionDefinition): Module["main"] {
+export function lowerMain(unit: Unit, main: typed.FunctionDefinition): Main {
   const name = uniqueName(unit, main.name);
   const options = main.parameters.map(optionOf);
   const parameters = options.map((option) => variable(option.name, option.type));

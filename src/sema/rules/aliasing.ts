@@ -33,7 +33,7 @@ function checkCall(call: Call, writes: ReadonlyMap<Field, Place>): Diagnostic[] 
 }
 
 /** For each field that its function writes, itself or through calls, one place where it does. */
-function findWrites(graph: CallGraph): Map<Field, Place> {
+export function findWrites(graph: CallGraph): Map<Field, Place> {
   const writes = new Map<Field, Place>();
   const found: { owner: FunctionNode; field: Field; place: Place }[] = [];
   const add = (owner: FunctionNode, field: Field | undefined, place: Place): void => {

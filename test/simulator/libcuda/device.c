@@ -121,4 +121,9 @@ Status cuCtxSetCurrent(void *context) {
   return SUCCESS;
 }
 
+Status cuCtxGetCurrent(void **context) {
+  *context = currentContext;
+  return initialized ? SUCCESS : NOT_INITIALIZED;
+}
+
 Status cuCtxSynchronize(void) { return finish_launches(); }

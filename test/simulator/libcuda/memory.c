@@ -128,6 +128,15 @@ static const Allocation *holder(const char *address, size_t bytes) {
   return NULL;
 }
 
+Status cuPointerGetAttribute(int *value, int attribute, const char *address) {
+  enum { MEMORY_TYPE = 2, ORDINAL = 9, HOST = 1, DEVICE = 2 };
+  HOLD_LOCK();
+  const Allocation *allocation = holder(address, 1);
+  if (!allocation || (attribute != MEMORY_TYPE && attribute != ORDINAL)) return INVALID_VALUE;
+  *value = attribute == ORDINAL ? 0 : allocation->pinned ? HOST : DEVICE;
+  return SUCCESS;
+}
+
 Status cuMemsetD8_v2(char *address, unsigned char value, size_t bytes) {
   TRY(finish_launches());
   HOLD_LOCK();

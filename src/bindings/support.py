@@ -1,0 +1,247 @@
+import ctypes as _ctypes
+import math as _math
+import operator as _operator
+import os as _os
+import typing as _typing
+
+import numpy as _numpy
+
+_library = _ctypes.CDLL(_os.path.join(_os.path.dirname(_os.path.abspath(__file__)), f"lib{_NAME}.so"))
+_last_error = _library[f"{_NAME}_last_error"]
+_last_error.restype = _ctypes.c_char_p
+_BAD_ARGUMENT = 2
+
+
+class Error(RuntimeError):
+    """A run-time error of the Scout code. The arrays are as they were, and the library can be used again."""
+
+
+class _CudaArray(_typing.Protocol):
+    @property
+    def __cuda_array_interface__(self) -> _typing.Any: ...
+
+
+class _DLPackArray(_typing.Protocol):
+    def __dlpack_device__(self) -> _typing.Any: ...
+
+
+Array = _typing.Union[_numpy.ndarray, _CudaArray, _DLPackArray]
+
+
+def free_resources() -> None:
+    """Frees the memory and threads that are kept between calls. A later call takes them again."""
+    _library[f"{_NAME}_free_resources"]()
+
+
+class _View(_typing.NamedTuple):
+    """An array of any library."""
+
+    address: int
+    dtype: _typing.Any
+    shape: _typing.Tuple[int, ...]
+    contiguous: bool
+    writable: bool
+    on_gpu: bool
+    owner: _typing.Any
+
+
+def _is_contiguous(shape, strides, step):
+    for length, stride in zip(reversed(shape), reversed(strides)):
+        if length > 1 and stride != step:
+            return 0 in shape
+        step *= length
+    return True
+
+
+def _numpy_view(array):
+    flags = array.flags
+    return _View(
+        array.ctypes.data, array.dtype, array.shape, flags.c_contiguous, flags.writeable, False, array
+    )
+
+
+def _cuda_view(array, interface):
+    if interface.get("mask") is not None:
+        raise TypeError("is a masked array")
+    members = [member for member in interface.get("descr") or () if member[0]]
+    dtype = _numpy.dtype(interface["descr"] if members else interface["typestr"])
+    shape, strides = tuple(interface["shape"]), interface.get("strides")
+    address, read_only = interface["data"]
+    contiguous = strides is None or _is_contiguous(shape, strides, dtype.itemsize)
+    return _View(address or 0, dtype, shape, contiguous, not read_only, True, array)
+
+
+class _DLTensor(_ctypes.Structure):
+    _fields_ = [
+        ("data", _ctypes.c_uint64),
+        ("device_type", _ctypes.c_int32),
+        ("device_id", _ctypes.c_int32),
+        ("ndim", _ctypes.c_int32),
+        ("code", _ctypes.c_uint8),
+        ("bits", _ctypes.c_uint8),
+        ("lanes", _ctypes.c_uint16),
+        ("shape", _ctypes.POINTER(_ctypes.c_int64)),
+        ("strides", _ctypes.POINTER(_ctypes.c_int64)),
+        ("byte_offset", _ctypes.c_uint64),
+    ]
+
+
+class _DLManagedTensorVersioned(_ctypes.Structure):
+    _fields_ = [("header", _ctypes.c_uint64 * 3), ("flags", _ctypes.c_uint64), ("tensor", _DLTensor)]
+
+
+_DLPACK_ON_GPU = {1: False, 2: True, 3: False, 13: True}  # host, CUDA, pinned, managed
+_DLPACK_KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex", 6: "bool"}
+_DLPACK_READ_ONLY_OR_COPIED = 3
+_capsule_name = _ctypes.PYFUNCTYPE(_ctypes.c_char_p, _ctypes.py_object)(
+    ("PyCapsule_GetName", _ctypes.pythonapi)
+)
+_capsule_pointer = _ctypes.PYFUNCTYPE(_ctypes.c_void_p, _ctypes.py_object, _ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", _ctypes.pythonapi)
+)
+
+
+def _dlpack_dtype(tensor):
+    kind = _DLPACK_KINDS.get(tensor.code, "unknown")
+    name = "bool" if kind == "bool" else f"{kind}{tensor.bits}"
+    if tensor.lanes != 1 or name not in _numpy.sctypeDict:
+        raise TypeError(f"has elements of {tensor.lanes} x {name}, which Scout lacks")
+    return _numpy.dtype(name)
+
+
+def _dlpack_view(array):
+    on_gpu = _DLPACK_ON_GPU.get(array.__dlpack_device__()[0])
+    if on_gpu is None:
+        raise TypeError("must be on the host or on an NVIDIA GPU")
+    try:
+        capsule = array.__dlpack__(max_version=(1, 0))
+    except TypeError:
+        capsule = array.__dlpack__()
+    # The capsule is only borrowed, so it frees the tensor when the view goes.
+    name = _capsule_name(capsule)
+    if name == b"dltensor_versioned":
+        managed = _DLManagedTensorVersioned.from_address(_capsule_pointer(capsule, name))
+        tensor, writable = managed.tensor, not managed.flags & _DLPACK_READ_ONLY_OR_COPIED
+    else:
+        tensor, writable = _DLTensor.from_address(_capsule_pointer(capsule, b"dltensor")), True
+    shape = tuple(tensor.shape[: tensor.ndim])
+    contiguous = not tensor.strides or _is_contiguous(shape, tensor.strides[: tensor.ndim], 1)
+    address = tensor.data + tensor.byte_offset
+    return _View(address, _dlpack_dtype(tensor), shape, contiguous, writable, on_gpu, capsule)
+
+
+def _view_of(array):
+    if isinstance(array, _numpy.ndarray):
+        return _numpy_view(array)
+    interface = getattr(array, "__cuda_array_interface__", None)
+    if interface is not None:
+        return _cuda_view(array, interface)
+    if hasattr(array, "__dlpack__"):
+        return _dlpack_view(array)
+    raise TypeError(f"must be a NumPy, PyTorch, CuPy or other DLPack array, not {type(array).__name__}")
+
+
+# The messages of these two classes follow a parameter's name.
+class _Field:
+    def __init__(self, name, dtype, grid, stagger, tail, written, shape):
+        self.name, self.dtype, self.grid, self.written = name, _numpy.dtype(dtype), grid, written
+        self.stagger, self.tail, self.shape = stagger, tail, shape
+
+    def check(self, view):
+        rank = len(self.stagger)
+        if view.dtype != self.dtype:
+            raise TypeError(f"must have dtype {self.dtype}, not {view.dtype}")
+        if len(view.shape) != rank + len(self.tail) or view.shape[rank:] != self.tail:
+            raise ValueError(f"must have shape {self.shape}, not {view.shape}")
+        if not view.contiguous:
+            raise ValueError("must be C-contiguous, but its strides skip or reorder elements; pass a copy")
+        if self.written and not view.writable:
+            raise ValueError("is read-only, but the function writes to it")
+
+    def add(self, array, values, grids, views):
+        view = _view_of(array)
+        self.check(view)
+        cells = tuple([length - extra for length, extra in zip(view.shape, self.stagger)])
+        if self.grid not in grids:
+            grids[self.grid] = cells, self.name
+            values += cells[::-1]
+        known, first = grids[self.grid]
+        if cells != known:
+            wanted = tuple([length + extra for length, extra in zip(known, self.stagger)]) + self.tail
+            raise ValueError(f"must have shape {wanted} to share the grid of `{first}`, not {view.shape}")
+        values.append(view.address)
+        views.append(view)
+
+
+def _c_type(dtype):
+    return _numpy.ctypeslib.as_ctypes_type(_numpy.dtype(dtype))
+
+
+class _Scalar:
+    def __init__(self, name, dtype):
+        self.name, self.dtype = name, dtype
+        if dtype == "bool":
+            self.convert = self.to_bool
+        elif dtype.startswith("float"):
+            self.convert = self.to_float
+        else:
+            self.convert = self.to_int
+            self.lowest, self.highest = _numpy.iinfo(dtype).min, _numpy.iinfo(dtype).max
+
+    def to_bool(self, value):
+        if not isinstance(value, (int, _numpy.bool_, _numpy.integer)) or value not in (0, 1):
+            raise TypeError(f"must be True or False, not {value!r}")
+        return bool(value)
+
+    def to_float(self, value):
+        try:
+            return _math.ldexp(value, 0)  # unlike float(), it takes no text
+        except TypeError:
+            raise TypeError(f"must be a real number, not {type(value).__name__}") from None
+
+    def to_int(self, value):
+        try:
+            value = _operator.index(value)
+        except TypeError:
+            raise TypeError(f"must be an integer, not {type(value).__name__}") from None
+        if not self.lowest <= value <= self.highest:
+            raise OverflowError(f"must be from {self.lowest} to {self.highest}, not {value}")
+        return value
+
+    def add(self, value, values, grids, views):
+        values.append(self.convert(value))
+
+
+class _Function:
+    def __init__(self, name, result, parameters):
+        self.name, self.parameters = name, parameters
+        self.result = result and _c_type(result)
+        types, grids = [], {}
+        for parameter in parameters:
+            if isinstance(parameter, _Scalar):
+                types.append(_c_type(parameter.dtype))
+                continue
+            if grids.setdefault(parameter.grid, parameter) is parameter:
+                types += [_ctypes.c_int64] * len(parameter.stagger)
+            types.append(_ctypes.c_void_p)
+        prototype = _ctypes.CFUNCTYPE(
+            _ctypes.c_int, *types, *([_ctypes.POINTER(self.result)] if result else [])
+        )
+        self.on_host = prototype((f"{_NAME}_{name}", _library))
+        self.on_gpu = prototype((f"{_NAME}_{name}_gpu", _library)) if grids else None
+
+    def call(self, *given):
+        values, grids, views = [], {}, []
+        for parameter, value in zip(self.parameters, given):
+            try:
+                parameter.add(value, values, grids, views)
+            except (TypeError, ValueError, OverflowError) as problem:
+                problem.args = (f"{self.name}: error: `{parameter.name}` {problem}",)
+                raise
+        if self.result:
+            values.append(self.result())
+        on_gpu = True in [view.on_gpu and 0 not in view.shape for view in views]
+        status = (self.on_gpu if on_gpu else self.on_host)(*values)
+        if status != 0:
+            raise (ValueError if status == _BAD_ARGUMENT else Error)(_last_error().decode(errors="replace"))
+        return values[-1].value if self.result else None

@@ -1,0 +1,47 @@
+/** The functions of a library, as callers in other languages see them. */
+import type { Span } from "../diagnostics/span.ts";
+import type { Scalar, ScalarType } from "../numeric/scalar.ts";
+import type { FileField } from "./files.ts";
+import type { Plane } from "./ir.ts";
+
+export interface ScalarParameter {
+  readonly kind: "scalar";
+  readonly name: string;
+  readonly type: ScalarType;
+  readonly default?: Scalar;
+}
+
+/** The cells along one axis. A grid's sizes stand just before the first field on it. */
+export interface SizeParameter {
+  readonly kind: "size";
+  readonly name: string;
+  readonly field: string;
+  readonly axis: number;
+  /** As the source gives it: a name, a number or a formula. */
+  readonly text: string;
+  /** The value that it must have, or the place of the parameter that it must equal. The procedure checks formulas. */
+  readonly fixed?: number;
+  readonly sameAs?: number;
+}
+
+export interface FieldParameter extends FileField {
+  readonly kind: "field";
+  readonly span: Span;
+  /** The place of its grid's first size among the parameters. */
+  readonly firstSize: number;
+  readonly written: boolean;
+  /** Only their types and layers matter. */
+  readonly planes: readonly Plane[];
+}
+
+export type ExportParameter = ScalarParameter | SizeParameter | FieldParameter;
+
+/** Its procedure takes the parameters in order, with a field's planes for a field. */
+export interface Export {
+  readonly name: string;
+  readonly span: Span;
+  readonly comment: string;
+  readonly procedure: string;
+  readonly parameters: readonly ExportParameter[];
+  readonly result?: ScalarType;
+}

@@ -1,0 +1,140 @@
+"""Calls the library with NumPy arrays and, on the simulated GPU, with arrays in its memory."""
+
+import ctypes
+import inspect
+import json
+import os
+import tempfile
+import time
+import unittest
+import unittest.mock
+
+import _2_it_s___ as second
+import heat
+import numpy as np
+from checks import ArrayChecks, StrideChecks, StructChecks, main
+
+ON_GPU = os.environ["SCOUT_DEVICE"] == "gpu"
+
+
+class NumPy(ArrayChecks, StructChecks, StrideChecks, unittest.TestCase):
+    put = get = staticmethod(lambda array: array.copy())
+
+    def test_refuses_to_write_a_read_only_array(self):
+        u, a = np.ones((2, 2), np.float32), np.ones(2)
+        u.flags.writeable = a.flags.writeable = False
+        self.assertEqual(heat.total(a, a), 2)
+        with self.assertRaisesRegex(ValueError, "`u` is read-only"):
+            heat.diffuse(u)
+
+    def test_refuses_other_byte_orders_and_lists(self):
+        self.assertRaisesRegex(TypeError, "not >f4", heat.diffuse, np.ones((2, 2), ">f4"))
+        self.assertRaisesRegex(
+            TypeError, "diffuse: error: `u` must be a NumPy.*not list", heat.diffuse, [[1.0]]
+        )
+
+
+class Lent:
+    """An array that offers only DLPack."""
+
+    def __init__(self, array):
+        self.array, self.__dlpack__, self.__dlpack_device__ = array, array.__dlpack__, array.__dlpack_device__
+
+    T = property(lambda self: Lent(self.array.T))
+
+    def __getitem__(self, index):
+        return Lent(self.array[index])
+
+
+class DLPack(ArrayChecks, StrideChecks, unittest.TestCase):
+    put = staticmethod(lambda array: Lent(array.copy()))
+    get = staticmethod(lambda lent: lent.array)
+
+
+class DeviceArray:
+    def __init__(self, cuda, array):
+        self.cuda, self.like, self.address = cuda, np.ascontiguousarray(array), ctypes.c_void_p()
+        if array.size:
+            assert cuda.cuMemAlloc_v2(ctypes.byref(self.address), ctypes.c_size_t(array.nbytes)) == 0
+            assert cuda.cuMemcpyHtoD_v2(self.address, self.like.ctypes, ctypes.c_size_t(array.nbytes)) == 0
+        self.__cuda_array_interface__ = {
+            **self.like.__array_interface__,
+            "data": (self.address.value or 0, False),
+        }
+
+    def get(self):
+        array = np.empty_like(self.like)
+        assert self.cuda.cuMemcpyDtoH_v2(array.ctypes, self.address, ctypes.c_size_t(array.nbytes)) == 0
+        return array
+
+
+@unittest.skipUnless(ON_GPU, "needs a GPU")
+class Cuda(ArrayChecks, StructChecks, unittest.TestCase):
+    """Each copy also shows that the library has left the caller's context current."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.cuda, context = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p()
+        assert cls.cuda.cuInit(0) == 0 and cls.cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0) == 0
+        assert cls.cuda.cuCtxSetCurrent(context) == 0
+
+    def put(self, array):
+        return DeviceArray(self.cuda, array)
+
+    get = staticmethod(DeviceArray.get)
+
+    def test_makes_no_trip_through_the_host(self):
+        with tempfile.NamedTemporaryFile(suffix=".json") as file:
+            with unittest.mock.patch.dict(os.environ, SCOUT_STATS=file.name, SCOUT_DEVICE="cpu"):
+                heat.diffuse(self.put(np.ones((40, 40), np.float32)), 9)
+            with open(file.name) as written:
+                stats = json.load(written)
+        self.assertEqual((stats["device"], stats["bytesToDevice"], stats["bytesToHost"]), ("gpu", 0, 0))
+
+
+class Module(unittest.TestCase):
+    def test_takes_scalars(self):
+        self.assertEqual(heat.mix(1, np.uint32(2)), 5_000_000_005)
+        self.assertEqual(heat.mix(d=-3, l=2**62, u=2**32 - 1, b=255), 2**62 + 2**32 + 251)
+        self.assertRaisesRegex(OverflowError, "`b` must be from 0 to 255, not 256", heat.mix, 256, 0)
+        self.assertRaisesRegex(TypeError, "`u` must be an integer, not float", heat.mix, 1, 2.0)
+        self.assertRaisesRegex(TypeError, "`x` must be a real number, not str", heat.halve, "1")
+        self.assertRaisesRegex(
+            TypeError, "`lambda` must be True or False", heat.age, np.zeros(1, heat.Particle), 2
+        )
+
+    def test_has_hints_and_docstrings(self):
+        self.assertEqual(
+            str(inspect.signature(heat.mix)), "(b: int, u: int, l: int = 5000000000, d: float = 2.0) -> int"
+        )
+        self.assertEqual(
+            inspect.getdoc(heat.diffuse).splitlines(),
+            [
+                "Spreads heat on a torus.",
+                'Its comment holds */, """, ??/ and 100%, and ends with \\',
+                "",
+                "u: float32 array of shape (ny, nx); changed in place.",
+            ],
+        )
+
+    def test_renames_what_python_reserves(self):
+        self.assertEqual(second.len_(in_=4), 5)
+
+    def test_saves_files_before_it_returns(self):
+        for value in [1.5, 2.5]:
+            second.record(np.full(2, value))
+            self.assertEqual(np.load("record.npy").tolist(), [value, value])
+            with open("record.txt") as file:
+                self.assertEqual(file.read(), f"{value}\n")
+
+    @unittest.skipIf(ON_GPU, "times the CPU")
+    def test_is_quick_on_a_small_array(self):
+        u, times = np.ones((8, 8), np.float32), []
+        for _ in range(5000):
+            start = time.perf_counter()
+            heat.diffuse(u)
+            times.append(time.perf_counter() - start)
+        self.assertLess(min(times), 50e-6)
+
+
+main()

@@ -1,0 +1,132 @@
+"""Checks the library with PyTorch and CuPy on a real GPU. It needs only Python and the built library:
+
+scoutc --library test/library/heat.scout -o DIR
+PYTHONPATH=DIR python3 test/library/gpu_check.py
+"""
+
+import concurrent.futures
+import importlib
+import json
+import os
+import tempfile
+import time
+import unittest
+import unittest.mock
+
+import heat
+import numpy as np
+from checks import ArrayChecks, StrideChecks, StructChecks, diffused, main, random
+
+
+def optional(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        return None
+
+
+torch, cupy = optional("torch"), optional("cupy")
+START = random.random((1000, 1001), np.float32)
+
+
+class DeviceChecks(ArrayChecks, StrideChecks):
+    def test_makes_no_trip_through_the_host(self):
+        with tempfile.NamedTemporaryFile(suffix=".json") as file:
+            with unittest.mock.patch.dict(os.environ, SCOUT_STATS=file.name):
+                heat.diffuse(self.put(START), 20)
+            with open(file.name) as written:
+                stats = json.load(written)
+        self.assertEqual((stats["device"], stats["bytesToDevice"], stats["bytesToHost"]), ("gpu", 0, 0))
+
+    def test_is_called_from_threads(self):
+        arrays, expected = [self.put(START) for _ in range(8)], diffused(START, 9)
+        with concurrent.futures.ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda u: heat.diffuse(u, 9), arrays))
+        heat.free_resources()
+        for u in arrays:
+            self.assertSame(u, expected)
+
+    def test_times(self):
+        for side, steps in [(8, 1), (8192, 1), (8192, 100)]:
+            u, times = self.put(np.ones((side, side), np.float32)), []
+            for _ in range(10):
+                start = time.perf_counter()
+                heat.diffuse(u, steps)
+                times.append(time.perf_counter() - start)
+            print(f"\n  {side} x {side}, {steps} steps: {min(times) * 1e6:.0f} us", end=" ", flush=True)
+            self.assertEqual(self.get(u)[0, 0], 1)
+
+
+class NumPy(ArrayChecks, StructChecks, unittest.TestCase):
+    put = get = staticmethod(lambda array: array.copy())
+
+
+@unittest.skipUnless(torch, "needs PyTorch")
+class TorchOnHost(ArrayChecks, StrideChecks, unittest.TestCase):
+    put = staticmethod(lambda array: torch.tensor(array.copy()))
+    get = staticmethod(lambda tensor: tensor.numpy())
+
+
+@unittest.skipUnless(torch, "needs PyTorch")
+class Torch(DeviceChecks, unittest.TestCase):
+    put = staticmethod(lambda array: torch.tensor(array.copy(), device="cuda"))
+    get = staticmethod(lambda tensor: tensor.cpu().numpy())
+
+    def test_follows_a_busy_stream(self):
+        source, u = self.put(START), self.put(np.zeros_like(START))
+        heat.diffuse(u)
+        with torch.cuda.stream(torch.cuda.Stream()):
+            torch.cuda._sleep(500_000_000)
+            u.copy_(source)
+            heat.diffuse(u, 30)
+            self.assertSame(2 * u, 2 * diffused(START, 30))
+
+
+class Lent:
+    """A tensor that offers only DLPack."""
+
+    def __init__(self, tensor):
+        self.tensor, self.__dlpack__, self.__dlpack_device__ = (
+            tensor,
+            tensor.__dlpack__,
+            tensor.__dlpack_device__,
+        )
+
+
+@unittest.skipUnless(torch, "needs PyTorch")
+class TorchByDLPack(ArrayChecks, unittest.TestCase):
+    put = staticmethod(lambda array: Lent(Torch.put(array)))
+    get = staticmethod(lambda lent: Torch.get(lent.tensor))
+
+
+class Records:
+    """Structs in a CuPy array of bytes."""
+
+    def __init__(self, array):
+        self.bytes = cupy.asarray(array.view(np.uint8))
+        self.__cuda_array_interface__ = {**array.__array_interface__, "data": (self.bytes.data.ptr, False)}
+
+
+@unittest.skipUnless(cupy, "needs CuPy")
+class CuPyStructs(StructChecks, unittest.TestCase):
+    put = staticmethod(Records)
+    get = staticmethod(lambda records: records.bytes.get().view(heat.Particle))
+
+
+@unittest.skipUnless(cupy, "needs CuPy")
+class CuPy(DeviceChecks, unittest.TestCase):
+    put = staticmethod(lambda array: cupy.asarray(array.copy()))
+    get = staticmethod(lambda array: array.get())
+
+    def test_follows_a_busy_stream(self):
+        source, u, large = self.put(START), self.put(np.zeros_like(START)), cupy.empty(1 << 30, np.uint8)
+        heat.diffuse(u)
+        with cupy.cuda.Stream(non_blocking=True) as stream:
+            for _ in range(300):
+                large.data.memset_async(0, large.nbytes, stream)
+            u.data.copy_from_device_async(source.data, u.nbytes, stream)
+            heat.diffuse(u, 30)
+            self.assertSame(u, diffused(START, 30))
+
+
+main()

@@ -1,0 +1,149 @@
+// Builds libraries, and calls them from real C, C++, Python and Node programs.
+import { transformSync } from "esbuild";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import ts from "typescript";
+import { beforeAll, describe, expect, test } from "vitest";
+import { ensurePython } from "../../scripts/setup/python.js";
+import { DEFAULT_OPTIONS } from "../../src/driver/options.ts";
+import { compile } from "../../src/driver/pipeline.ts";
+import { simulatedGpu } from "../simulator/build.ts";
+import {
+  DEVICES,
+  environmentFor,
+  execute,
+  installation,
+  scratchFolder,
+  tryCompile,
+} from "../support/scout.ts";
+
+const HERE = import.meta.dirname;
+const folder = scratchFolder();
+const python = ensurePython();
+const { cc, llvm } = installation.tools;
+
+/** Its file's name, and the names in it, suit no other language. */
+const SECOND = {
+  path: `2 it's "%.scout`,
+  text: `
+    export void new(int@cell G[class] errno, int this) { errno += this; }
+    export int len(int in = 1) { return in + 1; }
+    export void record(const double@cell G[n] a) {
+      save("record.npy", a);
+      fprintf("record.txt", "%g\\n", a[0]);
+    }`,
+};
+
+async function buildLibrary(source: { path: string; text: string }): Promise<void> {
+  const options = { ...DEFAULT_OPTIONS, library: true, verify: true, extraGpu: simulatedGpu(installation) };
+  const { files, diagnostics } = await compile(source, options, installation);
+  expect(diagnostics.map(({ message }) => message)).toEqual([]);
+  for (const [name, contents] of files!) writeFileSync(join(folder, name), contents);
+}
+
+async function succeed(command: readonly string[]): Promise<string> {
+  const outcome = await execute(command, { cwd: folder });
+  expect(outcome).toMatchObject({ status: 0, stderr: "" });
+  return outcome.stdout;
+}
+
+beforeAll(async () => {
+  const heat = { path: "heat.scout", text: readFileSync(join(HERE, "heat.scout"), "utf8") };
+  await Promise.all([heat, SECOND].map(buildLibrary));
+});
+
+describe.each([
+  ["c", "-std=gnu11"],
+  ["c++", "-std=c++17"],
+])("from %s", (language, standard) => {
+  const program = join(folder, `caller-${language}`);
+  beforeAll(async () => {
+    const strict = [standard, "-Wall", "-Wextra", "-Werror", "-Wtrigraphs", "-I."];
+    const libraries = ["-L.", "-lheat", "-l_2_it_s___", "-Wl,-rpath,$ORIGIN", "-pthread", "-ldl"];
+    await succeed([
+      cc,
+      ...strict,
+      "-fno-exceptions",
+      "-x",
+      language,
+      join(HERE, "caller.c"),
+      ...libraries,
+      "-o",
+      program,
+    ]);
+  });
+  test.each(DEVICES)("on the %s", async (device) => {
+    const outcome = await execute([program], { env: await environmentFor(device) });
+    expect(outcome).toEqual({ status: 0, stdout: "1.50\n", stderr: "" });
+  });
+});
+
+test.concurrent.for(DEVICES)("from Python on the %s", async (device, { expect }) => {
+  const env = { ...(await environmentFor(device)), PYTHONPATH: folder, PYTHONDONTWRITEBYTECODE: "1" };
+  const { status, stderr } = await execute([python, join(HERE, "caller.py")], { env, cwd: scratchFolder() });
+  expect(status, stderr).toBe(0);
+  expect(stderr).toMatch(/^Ran \d\d tests/m);
+});
+
+describe("from Node", () => {
+  const source = join(folder, "caller.mts");
+  beforeAll(() => {
+    copyFileSync(join(HERE, "node-caller.txt"), source);
+    writeFileSync(join(folder, "caller.mjs"), transformSync(readFileSync(source), { loader: "ts" }).code);
+  });
+  test.each(DEVICES)("on the %s", async (device) => {
+    const outcome = await execute([process.execPath, join(folder, "caller.mjs")], {
+      env: await environmentFor(device),
+    });
+    expect(outcome).toEqual({ status: 0, stdout: "1.50\n", stderr: "" });
+  });
+  test("the types admit the right calls and no others", () => {
+    const program = ts.createProgram([source], {
+      strict: true,
+      module: ts.ModuleKind.NodeNext,
+      lib: ["lib.es2022.d.ts"],
+      target: ts.ScriptTarget.ES2022,
+      typeRoots: [join(installation.root, "node_modules/@types")],
+      types: ["node"],
+    });
+    const own = program.getSourceFiles().filter(({ fileName }) => fileName.startsWith(folder));
+    const problems = own.flatMap((file) => ts.getPreEmitDiagnostics(program, file));
+    expect(own).toHaveLength(3);
+    expect(problems.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n"))).toEqual([]);
+  });
+});
+
+test("a library shows only its own symbols, and needs only libc and libm", async () => {
+  const shown = await succeed([join(llvm, "llvm-nm"), "-D", "--defined-only", "-j", "lib_2_it_s___.so"]);
+  const suffixes = ["free_resources", "last_error", "len", "new", "new_gpu", "record", "record_gpu"];
+  expect(shown.trim().split("\n")).toEqual(suffixes.map((suffix) => `_2_it_s____${suffix}`));
+  const dynamic = await succeed([join(llvm, "llvm-readobj"), "--needed-libs", "libheat.so", "libheat.node"]);
+  const others = dynamic.match(/^ +\S+\.so\.\d+$/gm)!.filter((line) => !/ lib(c|m|dl|pthread)\./.test(line));
+  expect(others).toEqual([]);
+});
+
+test("a GPU that cannot be used means the CPU, in silence", async () => {
+  const env = { ...(await environmentFor("gpu")), SCOUT_DEVICE: "auto", SCOUT_SIM_REFUSE_PTX: "1" };
+  const script = "console.log(require('./heat.cjs').halve(3))";
+  const outcome = await execute([process.execPath, "-e", script], { env, cwd: folder });
+  expect(outcome).toEqual({ status: 0, stdout: "1.5\n", stderr: "" });
+});
+
+test("--library makes its folder, whatever the path holds", async () => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "-a b.scout"), "export int one() { return 1; }");
+  const scoutc = [join(installation.root, "bin/scoutc"), "--library"];
+  expect(await execute([...scoutc, "-o", `new/"$x' y`, "--", "-a b.scout"], { cwd })).toMatchObject({
+    status: 0,
+  });
+  const names = ["_a_b.cjs", "_a_b.d.cts", "_a_b.h", "_a_b.py", "lib_a_b.node", "lib_a_b.so"];
+  expect(readdirSync(join(cwd, `new/"$x' y`)).sort()).toEqual(names);
+});
+
+test.each([
+  ["void main() {}", "this file exports no function"],
+  ["export void last_error() {}", "in C this function would be `test_last_error`"],
+  ["export void f(int@cell G[n] a) {}\nexport void f_gpu() {}", "test.scout:2:13: error: in C this function"],
+])("refuses %j", async (source, message) => {
+  expect((await tryCompile(source, { library: true })).messages).toContain(message);
+});
