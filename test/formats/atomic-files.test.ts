@@ -21,13 +21,16 @@ function oldFile(name: string): { path: string; expectUntouched: () => void } {
 }
 
 describe("a saved file", () => {
-  it.each(["a.npy", "a.csv", "a.png", "a.ppm", "a.vti", "a.gif"])("%s stays as it was when room runs out", (name) => {
-    const { path, expectUntouched } = oldFile(name);
-    const args = name === "a.gif" ? ["animate", path, large] : ["copy", "float", "2d", large, path];
-    const outcome = command(["sh", "-c", 'trap "" XFSZ; ulimit -f 2; exec "$@"', "sh", PROBE, ...args]);
-    expect(outcome).toMatchObject({ status: 1, stderr: `cannot write '${path}': File too large\n` });
-    expectUntouched();
-  });
+  it.each(["a.npy", "a.csv", "a.png", "a.ppm", "a.vti", "a.gif"])(
+    "%s stays as it was when room runs out",
+    (name) => {
+      const { path, expectUntouched } = oldFile(name);
+      const args = name === "a.gif" ? ["animate", path, large] : ["copy", "float", "2d", large, path];
+      const outcome = command(["sh", "-c", 'trap "" XFSZ; ulimit -f 2; exec "$@"', "sh", PROBE, ...args]);
+      expect(outcome).toMatchObject({ status: 1, stderr: `cannot write '${path}': File too large\n` });
+      expectUntouched();
+    },
+  );
 
   it("stays as it was when the run is interrupted", async () => {
     const { path, expectUntouched } = oldFile("a.gif");

@@ -26,7 +26,12 @@ describe(".npy", () => {
   });
 
   it("comes through a pipe", () => {
-    const piped = (source: string): string[] => ["sh", "-c", `${source} | "$0" copy int 2d /dev/stdin /dev/stdout`, PROBE];
+    const piped = (source: string): string[] => [
+      "sh",
+      "-c",
+      `${source} | "$0" copy int 2d /dev/stdin /dev/stdout`,
+      PROBE,
+    ];
     file("a.npy", GOOD);
     expect(command(piped("cat a.npy")).stdout).toBe("1 2 3\n4 5 -6\n");
     expect(command(piped("head -c -1 a.npy")).stderr).toContain("truncated");
@@ -52,7 +57,12 @@ describe(".npy", () => {
     [npy("'<f8'", "(1,)", Float64Array.of(2 ** 63)), "long", "1d", "cannot hold 9.223372036854776e+18"],
     [npy("'<f4'", "(1,)", Float32Array.of(NaN)), "bool", "1d", "cannot hold nan"],
     [npy("[('r', '<i2', (3,))]", "(1,)", SIX), "Particle", "1d", "has no member 'm'"],
-    [npy("[('r', '<i2', (2,))]", "(1,)", SIX), "Particle", "1d", "'r' has the shape (2,), but `u` needs (3,)"],
+    [
+      npy("[('r', '<i2', (2,))]", "(1,)", SIX),
+      "Particle",
+      "1d",
+      "'r' has the shape (2,), but `u` needs (3,)",
+    ],
   ])("%#: is refused", (bytes, type, grid, message) => {
     const said = read(type, grid, file("bad.npy", bytes));
     expect(said).toContain("cannot read 'bad.npy': ");

@@ -96,7 +96,10 @@ describe("PNG", () => {
     for (const path of names.map((name) => join(suite, name))) {
       const { data, width, height } = PNG.sync.read(readFileSync(path));
       const row = 4 * width;
-      const fromSouth = Array.from(data, (_, at) => data[(height - 1 - Math.floor(at / row)) * row + (at % row)]);
+      const fromSouth = Array.from(
+        data,
+        (_, at) => data[(height - 1 - Math.floor(at / row)) * row + (at % row)],
+      );
       expect(numbers(read("byte[4]", "2d", path)).join(), path).toBe(fromSouth.join());
       expect(read("int4", "2d", path)).toBe(read("int4", "2d", path.replace("basi", "basn")));
     }
@@ -106,7 +109,11 @@ describe("PNG", () => {
 describe("GIF", () => {
   const [width, height] = [96, 64];
   type Shader = (i: number, j: number) => number[];
-  const shaders: Shader[] = [() => [9, 8, 7], (i, j) => [i & 15, 255, j >> 2], (i, j) => [2 * i, 4 * j, i + j]];
+  const shaders: Shader[] = [
+    () => [9, 8, 7],
+    (i, j) => [i & 15, 255, j >> 2],
+    (i, j) => [2 * i, 4 * j, i + j],
+  ];
 
   function frame(shader: Shader, index: number): string {
     const pixels = Uint8Array.from({ length: 4 * width * height }, (_, at) =>

@@ -46,7 +46,11 @@ export function npy(descr: string, shape: string, data: ArrayBufferView, fortran
   const header = `{'descr': ${descr}, 'fortran_order': ${fortran ? "True" : "False"}, 'shape': ${shape}, }\n`;
   const start = Buffer.from("\x93NUMPY\x01\x00..", "latin1");
   start.writeUInt16LE(header.length, 8);
-  return Buffer.concat([start, Buffer.from(header), new Uint8Array(data.buffer, data.byteOffset, data.byteLength)]);
+  return Buffer.concat([
+    start,
+    Buffer.from(header),
+    new Uint8Array(data.buffer, data.byteOffset, data.byteLength),
+  ]);
 }
 
 export function npyData(bytes: Buffer): Buffer {

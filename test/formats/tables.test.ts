@@ -90,7 +90,12 @@ describe("shapes", () => {
     ["1,5\n2\n", "float", "2", "1.5 / 2"],
     ["TRUE,false,0,7\n", "bool", "2d", "1 0 0 1"],
     ["1,5\n2,5\n", "float", "1d", "if those are decimal commas"],
-    ["1,2,3\n4,5,6\n", "int", "2x3", "2 rows of 3 values from line 1 on, but `u` is 2 x 3, and needs 3 rows of 2"],
+    [
+      "1,2,3\n4,5,6\n",
+      "int",
+      "2x3",
+      "2 rows of 3 values from line 1 on, but `u` is 2 x 3, and needs 3 rows of 2",
+    ],
     ["1,2\n3,4\n", "int", "3d", "put a blank line between the z layers"],
     ["1,2,3\n", "float2", "2d", "needs 2 values for each element"],
   ])("%j as %s on %s", (text, type, grid, expected) => {
@@ -110,16 +115,22 @@ describe("numbers", () => {
     const extremes = "9223372036854775807 -9223372036854775808 9007199254740993";
     expect(table(`${extremes} 1.2e3 5.000000000000000000000`, "long")).toBe(`${extremes} 1200 5`);
     expect(table("1,2\n3,2.5", "int")).toBe("line 2, column 2: the int `u[1, 1]` cannot hold 2.5");
-    const misfits = { long: "9223372036854775808", byte: "256", unsigned: "-1", int: "1.00000000000000000001" };
-    for (const [type, text] of Object.entries(misfits)) expect(table(text, type)).toContain(`cannot hold ${text}`);
+    const misfits = {
+      long: "9223372036854775808",
+      byte: "256",
+      unsigned: "-1",
+      int: "1.00000000000000000001",
+    };
+    for (const [type, text] of Object.entries(misfits))
+      expect(table(text, type)).toContain(`cannot hold ${text}`);
   });
 
   it("are rounded once", () => {
     const tie = "1.000000059604644775390625";
     expect(table(`${tie} ${tie}${"0".repeat(900)}1 1e39 1e-46 -0`, "float")).toBe("1 1.0000001 inf 0 -0");
-    expect(table("9007199254740993 9007199254740993.0000001 2.4703282292062328e-324 1e23 NaN -Infinity 1e999")).toBe(
-      "9007199254740992 9007199254740994 5e-324 1e+23 nan -inf inf",
-    );
+    expect(
+      table("9007199254740993 9007199254740993.0000001 2.4703282292062328e-324 1e23 NaN -Infinity 1e999"),
+    ).toBe("9007199254740992 9007199254740994 5e-324 1e+23 nan -inf inf");
   });
 
   let state = 1;
@@ -128,8 +139,16 @@ describe("numbers", () => {
   const digitsOf = (text: string): number => text.replace(/e.*|\D/g, "").replace(/^0+|0+$/g, "").length;
 
   it.each([
-    ["double", "'<f8'", Float64Array.from([...new Float64Array(words.buffer), ...powers]).filter(Number.isFinite)],
-    ["float", "'<f4'", Float32Array.from([...new Float32Array(words.buffer), ...powers]).filter(Number.isFinite)],
+    [
+      "double",
+      "'<f8'",
+      Float64Array.from([...new Float64Array(words.buffer), ...powers]).filter(Number.isFinite),
+    ],
+    [
+      "float",
+      "'<f4'",
+      Float32Array.from([...new Float32Array(words.buffer), ...powers]).filter(Number.isFinite),
+    ],
   ])("of type %s are saved with the fewest digits that read back", (type, descr, values) => {
     const original = npy(descr, `(${values.length},)`, values);
     probe("copy", type, "1d", file("numbers.npy", original), "numbers.txt");
@@ -141,7 +160,9 @@ describe("numbers", () => {
     const wrong = lines.filter((line, index) => {
       const [value, digits] = [values[index], digitsOf(line)];
       const shorter = type === "float" ? value.toPrecision(Math.max(digits - 1, 1)) : String(value);
-      return round(Number(line)) !== value || (digitsOf(shorter) < digits && round(Number(shorter)) === value);
+      return (
+        round(Number(line)) !== value || (digitsOf(shorter) < digits && round(Number(shorter)) === value)
+      );
     });
     expect(wrong).toEqual([]);
   });

@@ -41,9 +41,18 @@ describe(".vti", () => {
     const { stdout, stderr } = command([python ?? "", script, "grid.vti", "struct.vti", "named.vti"]);
     expect(stderr).toBe("");
     const single = (values: number[]): number[][] => values.map((value) => [value]);
-    const tags = { "u.tags[0].kind": [[5]], "u.tags[0].ids": [[6, 7]], "u.tags[1].kind": [[8]], "u.tags[1].ids": [[9, 10]] };
+    const tags = {
+      "u.tags[0].kind": [[5]],
+      "u.tags[0].ids": [[6, 7]],
+      "u.tags[1].kind": [[8]],
+      "u.tags[1].ids": [[9, 10]],
+    };
     expect(JSON.parse(stdout)).toEqual([
-      { size: [3, 2, 1], cells: { v: [0, 1].map((i) => [i, 0.5]) }, points: { p: single([0, 1, 2, 10, 11, 12]) } },
+      {
+        size: [3, 2, 1],
+        cells: { v: [0, 1].map((i) => [i, 0.5]) },
+        points: { p: single([0, 1, 2, 10, 11, 12]) },
+      },
       { size: [2, 1, 1], cells: { "u.r": [[1, 2, 3]], "u.m": [[4]], ...tags }, points: {} },
       { size: [51, 21, 11], cells: { [NAME]: single(LONG) }, points: {} },
     ]);

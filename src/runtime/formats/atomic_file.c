@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WRITING = O_WRONLY | O_CLOEXEC, NEW_MODE = 0666 };
+enum { WRITING = O_WRONLY | O_CLOEXEC, NEW_MODE = 0666, LARGE_BYTES = 1 << 24 };
 
 static bool is_file(const ScoutDestination *destination) {
   return destination->kind == SCOUT_NEW_FILE || destination->kind == SCOUT_OLD_FILE;
@@ -84,6 +84,12 @@ static bool flush(ScoutOutput *output) {
   write_fully(output, output->buffer, output->used);
   output->used = 0;
   return !output->failed;
+}
+
+// A file system takes a large file faster if it finds the room at once. If it cannot, writing will say why.
+void scout_output_expect(ScoutOutput *output, int64_t bytes) {
+  if (is_file(&output->destination) && bytes >= LARGE_BYTES)
+    fallocate(output->descriptor, FALLOC_FL_KEEP_SIZE, 0, bytes);
 }
 
 bool scout_output_write(ScoutOutput *output, const void *bytes, size_t count) {

@@ -17,6 +17,9 @@ typedef struct {
 
 ScoutOutput *scout_output_open(const ScoutFile *file);
 
+// Says that the file will have at least so many bytes.
+void scout_output_expect(ScoutOutput *output, int64_t bytes);
+
 bool scout_output_write(ScoutOutput *output, const void *bytes, size_t count);
 bool scout_output_text(ScoutOutput *output, const char *text);
 

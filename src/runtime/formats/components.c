@@ -100,6 +100,12 @@ void scout_join_rows(const ScoutComponent *components, int64_t count, const int6
   joined[1] = joined[2] = 1;
 }
 
+size_t scout_record_bytes(const ScoutComponent *components, int64_t count) {
+  size_t bytes = 0;
+  for (int64_t c = 0; c < count; c++) bytes += components[c].size;
+  return bytes;
+}
+
 typedef struct {
   const ScoutComponent *components;
   int64_t count;
@@ -131,7 +137,7 @@ bool scout_interleave(const ScoutFile *file, const ScoutComponent *components, i
                       const int64_t extents[3], ScoutSink *sink, void *target) {
   if (!count || !extents[0] || !extents[1] || !extents[2]) return true;
   Packer packer = {.components = components, .count = count, .sink = sink, .target = target};
-  for (int64_t c = 0; c < count; c++) packer.recordBytes += components[c].size;
+  packer.recordBytes = scout_record_bytes(components, count);
   packer.batch = PACKING_BYTES / (int64_t)packer.recordBytes + 1;
   packer.buffer = scout_file_allocate(file, (size_t)packer.batch, packer.recordBytes);
   int64_t rows[3];

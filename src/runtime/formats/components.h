@@ -56,6 +56,8 @@ void scout_add_component_name(ScoutPhrase *phrase, const ScoutElement *element, 
 ScoutPhrase scout_describe_misfit(const ScoutFileField *field, ScoutType type, const int64_t at[3],
                                   int64_t index);
 
+size_t scout_record_bytes(const ScoutComponent *components, int64_t count);
+
 // Takes the next bytes of a stream.
 typedef bool ScoutSink(void *target, const void *bytes, size_t count);
 

@@ -66,12 +66,16 @@ static bool to_output(void *output, const void *bytes, size_t count) {
   return scout_output_write(output, bytes, count);
 }
 
+static bool write_data(ScoutOutput *output, const ScoutFileField *field, const ScoutComponent *components) {
+  int64_t count = scout_component_count(field->element);
+  scout_output_expect(output, scout_element_count(field) * (int64_t)scout_record_bytes(components, count));
+  return scout_interleave(&output->file, components, count, field->extents, to_output, output);
+}
+
 static bool write_npy(ScoutOutput *output, const ScoutFileField *field, int64_t count) {
   (void)count;
   ScoutComponent *components = scout_components(&output->file, field);
-  bool fine = components && write_header(output, field) &&
-              scout_interleave(&output->file, components, scout_component_count(field->element),
-                               field->extents, to_output, output);
+  bool fine = components && write_header(output, field) && write_data(output, field, components);
   free(components);
   return fine;
 }

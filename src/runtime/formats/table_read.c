@@ -14,7 +14,6 @@ static bool open_table(void *state, ScoutInput *input) {
   table->text = scout_read_text(input, &length, &table->copy);
   if (!table->text || !scout_survey_table(table)) return false;
   // With more values than bytes, a row is short, and reading finds it before memory is taken.
-  // taken.
   return table->rows <= (int64_t)(length + 1) / table->columns || scout_read_rows(table, NULL, NULL);
 }
 

@@ -1,4 +1,5 @@
 // Reads a table's rows into a field.
+#include "convert.h"
 #include "table.h"
 #include <stdlib.h>
 #include <string.h>
@@ -46,11 +47,19 @@ static bool refuse_ragged(const ScoutTable *table, const char *line) {
       table->columns, commas ? " (a comma here separates values)" : "");
 }
 
+// Masks and counts have the most cells to the byte, so they skip the rounding. A minus may make -0.
+static inline bool store_number(const ScoutDecimal *decimal, ScoutType type, void *to) {
+  bool natural = decimal->kind == SCOUT_FINITE && !decimal->negative && decimal->exponent == 0 &&
+                 decimal->digits <= UINT32_MAX;
+  return natural ? scout_store_integer(type, to, (int64_t)decimal->digits)
+                 : scout_store_decimal(decimal, type, to);
+}
+
 static inline bool store(Cursor *cursor, const ScoutDecimal *decimal, ScoutCell cell, int64_t column) {
   if (!cursor->field) return true;
   int64_t *at = cursor->at, index = cursor->order ? cursor->order[cursor->component] : cursor->component;
   const ScoutComponent *component = &cursor->components[index];
-  if (!scout_store_decimal(decimal, component->type, scout_component_at(component, at[0], at[1], at[2])))
+  if (!store_number(decimal, component->type, scout_component_at(component, at[0], at[1], at[2])))
     return scout_refuse(cursor->table->file, "%s: %s%s",
                         describe_place(cursor->table, cell.start, column).text,
                         scout_describe_misfit(cursor->field, component->type, at, index).text,
