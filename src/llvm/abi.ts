@@ -5,6 +5,7 @@ import { planeUsesOf, type PlaneUse } from "../ir/plane-uses.ts";
 import type { RunStage, Stage, Sweep } from "../ir/sweep/sweep.ts";
 import { capturesOf, forEachStatement, someStatement } from "../ir/walk.ts";
 import type { CpuSchedule, GpuSchedule } from "./sweep-abi.ts";
+import type { Tiling } from "./tiled-abi.ts";
 
 /** Word offsets in a ScoutLaunchHeader. */
 export const HEADER = {
@@ -54,6 +55,8 @@ export interface KernelLayout {
   readonly strided: readonly boolean[];
   readonly canFail: boolean;
   readonly prints: boolean;
+  /** If a GPU has tiled kernels for it, besides the plain one. */
+  readonly tiling: Tiling | undefined;
 }
 
 export interface SweepLayout<Gpu extends GpuSchedule = GpuSchedule> {
@@ -63,10 +66,11 @@ export interface SweepLayout<Gpu extends GpuSchedule = GpuSchedule> {
   readonly cpu: readonly CpuSchedule[];
 }
 
-/** Each target's ways to run a sweep. */
+/** Each target's ways to run a sweep, and the GPU's to run a kernel's loops. */
 export interface Schedulers<Gpu extends GpuSchedule> {
   gpu(sweep: Sweep): readonly Gpu[];
   cpu(sweep: Sweep): readonly CpuSchedule[];
+  tiling(kernel: Kernel): Tiling | undefined;
 }
 
 export interface ProgramLayout<Gpu extends GpuSchedule = GpuSchedule> {
@@ -78,7 +82,7 @@ export interface ProgramLayout<Gpu extends GpuSchedule = GpuSchedule> {
   readonly sites: ReadonlyMap<Site, number>;
 }
 
-function layOutKernel({ kernel, part }: Launch | RunStage, index: number): KernelLayout {
+function layOutKernel({ kernel, part }: Launch | RunStage, index: number, tiling?: Tiling): KernelLayout {
   const planes = planeUsesOf(kernel);
   const readViews = new Map<Plane, number>();
   const writeViews = new Map<Plane, number>();
@@ -100,6 +104,7 @@ function layOutKernel({ kernel, part }: Launch | RunStage, index: number): Kerne
     strided: part.map(isStrided),
     canFail: someStatement(kernel.body, (statement) => statement.kind === "check"),
     prints: someStatement(kernel.body, (statement) => statement.kind === "print"),
+    tiling,
   };
 }
 
@@ -117,7 +122,7 @@ export function layOut<Gpu extends GpuSchedule>(
       sweep.stages.forEach(visit);
     }
     if (statement.kind !== "launch" || kernels.has(statement.kernel)) return;
-    kernels.set(statement.kernel, layOutKernel(statement, kernels.size));
+    kernels.set(statement.kernel, layOutKernel(statement, kernels.size, schedulers.tiling(statement.kernel)));
     forEachStatement(statement.kernel.body, (site) => {
       if ((site.kind === "check" || site.kind === "print") && !sites.has(site)) sites.set(site, sites.size);
     });

@@ -31,6 +31,8 @@ export interface Surroundings {
   fail?(check: Check, body: Body): void;
   print?(print: Print, body: Body): void;
   host?(statement: HostStatement, body: Body): void;
+  /** Its own code for an operation, where it has any. */
+  operation?(operation: Operation, body: Body): Value | undefined;
   sameText?(left: Value, right: Value): Value;
 }
 
@@ -112,7 +114,10 @@ export class Body {
       default:
         break;
     }
-    return emitOperation(arithmetic, expression, (operand) => this.value(operand));
+    return (
+      this.surroundings.operation?.(expression, this) ??
+      emitOperation(arithmetic, expression, (operand) => this.value(operand))
+    );
   }
 
   private compareTexts(operator: string, left: Value, right: Value): Value {

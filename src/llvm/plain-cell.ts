@@ -60,7 +60,7 @@ export function emitPlainCell(
   unit.continueAt(done);
 }
 
-class PlainCell implements Surroundings {
+export class PlainCell implements Surroundings {
   private readonly unit: Unit;
   private readonly arithmetic: Arithmetic;
 

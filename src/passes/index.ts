@@ -15,6 +15,7 @@ import { renameBeforeSaves } from "./rename-before-saves.ts";
 import { renameCopies } from "./rename-copies.ts";
 import { shareSums } from "./share-sums.ts";
 import { simplify } from "./simplify.ts";
+import { splitReductions } from "./split-reductions.ts";
 import { trimUploads } from "./trim-uploads.ts";
 
 export type Level = 0 | 1 | 2;
@@ -39,6 +40,7 @@ export const PASSES: readonly Pass[] = [
   { name: "share-sums", level: 2, run: shareSums },
   { name: "rename-before-saves", level: 2, run: renameBeforeSaves },
   { name: "rename-before-exits", level: 2, run: renameBeforeExits },
+  { name: "split-reductions", level: 2, run: splitReductions },
   { name: "hoist-fields", level: 2, run: hoistFields },
   { name: "move-elements", level: 2, run: moveElements },
   { name: "trim-uploads", level: 1, run: trimUploads },

@@ -25,10 +25,38 @@ define internal void @gpu.storeIf.${count}(i1 %wanted, i8 addrspace(1)* %address
 }`;
 });
 
+// The steps that ptxas itself takes for ordinary operands: the hardware's estimate, and Newton's method.
+const shortcuts = `
+declare float @llvm.fma.f32(float, float, float)
+define internal float @gpu.sqrt(float %x) alwaysinline {
+  %estimate = call float asm "rsqrt.approx.ftz.f32 $0, $1;", "=f,f"(float %x) nounwind readnone
+  %root = fmul float %x, %estimate
+  %half = fmul float %estimate, 0.5
+  %negated = fneg float %root
+  %rest = call float @llvm.fma.f32(float %negated, float %root, float %x)
+  %result = call float @llvm.fma.f32(float %rest, float %half, float %root)
+  ret float %result
+}
+define internal float @gpu.reciprocal(float %x) alwaysinline {
+  %estimate = call float asm "rcp.approx.ftz.f32 $0, $1;", "=f,f"(float %x) nounwind readnone
+  %negated = fneg float %x
+  %rest = call float @llvm.fma.f32(float %negated, float %estimate, float 1.0)
+  %result = call float @llvm.fma.f32(float %estimate, float %rest, float %estimate)
+  ret float %result
+}
+define internal float @gpu.divide(float %x, float %y) alwaysinline {
+  %reciprocal = call float @gpu.reciprocal(float %y)
+  %quotient = fmul float %x, %reciprocal
+  %negated = fneg float %y
+  %rest = call float @llvm.fma.f32(float %negated, float %quotient, float %x)
+  %result = call float @llvm.fma.f32(float %reciprocal, float %rest, float %quotient)
+  ret float %result
+}`;
+
 const prelude = `
 target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
 target triple = "nvptx64-nvidia-cuda"
-${[...registerReaders, ...conditionalStores].join("")}
+${[...registerReaders, ...conditionalStores, shortcuts].join("")}
 declare i32 @llvm.nvvm.shfl.sync.idx.i32(i32, i32, i32, i32)
 define internal i32 @gpu.shuffle(i32 %value, i32 %lane) alwaysinline convergent {
   %other = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 -1, i32 %value, i32 %lane, i32 31)

@@ -1,6 +1,7 @@
 /** A forall as a kernel of its own: threads stride over the cells. gpu_launch.c chooses the launch's shape. */
 import { someStatement } from "../ir/walk.ts";
 import { FOLD, HEADER, REPORT, type KernelLayout, type ProgramLayout } from "../llvm/abi.ts";
+import { reportPointer } from "../llvm/frame.ts";
 import { combineTerms, emitPlainCell, reductionIdentity, type KernelFrame } from "../llvm/plain-cell.ts";
 import type { Unit, Value } from "../llvm/unit.ts";
 import type { Device, GpuKernel, Words } from "./device.ts";
@@ -23,6 +24,14 @@ export function plainKernel(program: ProgramLayout, layout: KernelLayout): GpuKe
         word,
       }).emit(),
   };
+}
+
+/** The host learns of a failure late, and a loop over what the failed kernel left might never end. */
+export function mayRun(frame: KernelFrame): Value {
+  const { unit } = frame.library;
+  if (!someStatement(frame.layout.kernel.body, ({ kind }) => kind === "loop")) return unit.builder.getTrue();
+  const site = frame.memory.load("long", reportPointer(frame, REPORT.failedSite));
+  return unit.builder.CreateICmpEQ(site, unit.int64(0));
 }
 
 /** `i64`s; `to` is excluded. */
@@ -62,22 +71,12 @@ class PlainKernel {
     });
   }
 
-  /** The host learns of a failure late, and a loop over what the failed kernel left might never end. */
-  private mayRun(): Value {
-    const { unit } = this;
-    const { global } = this.device;
-    if (!someStatement(this.frame.layout.kernel.body, ({ kind }) => kind === "loop"))
-      return unit.builder.getTrue();
-    const site = global.load("long", global.pointer("long", this.word(HEADER.report), REPORT.failedSite));
-    return unit.builder.CreateICmpEQ(site, unit.int64(0));
-  }
-
   private cell(active: Value, position: readonly Value[]): void {
     const { unit } = this;
     const { builder } = unit;
     const { reductions } = this.frame.layout.kernel;
     const indices = position.map((index) => builder.CreateTrunc(index, unit.i32));
-    unit.when(builder.CreateAnd(active, this.mayRun()), () =>
+    unit.when(builder.CreateAnd(active, mayRun(this.frame)), () =>
       emitPlainCell(this.frame, indices, (terms) =>
         terms.forEach((term, n) => {
           const total = combineTerms(this.device.arithmetic, reductions[n], unit.read(this.totals[n]), term);

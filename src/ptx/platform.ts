@@ -8,11 +8,22 @@ export interface GpuPlatform {
    * - `i8 addrspace(3)* @gpu.shared()`: the block's dynamic shared memory, aligned to 16
    * - `void @gpu.storeIf.N(i1, i8 addrspace(1)*, i32, …)`: one aligned store of N = 1, 2 or 4 words, if the condition holds
    * - `void @gpu.prefetch(i8 addrspace(1)*)`: a hint, for an address that may be read
+   * - `float @gpu.sqrt(float)`, `@gpu.reciprocal(float)` and `@gpu.divide(float, float)`: correctly rounded if the
+   *   operands are ORDINARY, and otherwise any value
    */
   readonly prelude: string;
   /** LLVM IR that declares each `void @NAME([words x i64])`, whose body comes later, as a kernel. */
   declareKernels(kernels: readonly KernelDeclaration[]): string;
 }
+
+/** Magnitudes from 2^from to below 2^to, with which no step of the operation overflows or loses bits to underflow. */
+export const ORDINARY = {
+  sqrt: { from: -101, to: 128, signed: false },
+  reciprocal: { from: -126, to: 126, signed: true },
+  divide: { from: -60, to: 60, signed: true },
+} as const;
+
+export type Shortcut = keyof typeof ORDINARY;
 
 export interface KernelDeclaration {
   readonly name: string;

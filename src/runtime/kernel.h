@@ -59,6 +59,21 @@ enum { SCOUT_CPU_LEVELS = 3 };
 
 typedef struct ScoutCpuKernel ScoutCpuKernel;
 
+// A GPU kernel in which each block of threads takes one tile of cells.
+typedef struct {
+  const char *name; // of its entry in the PTX
+  int64_t cells[2], threads, sharedBytes;
+} ScoutTileShape;
+
+enum { SCOUT_MAX_TILE_SHAPES = 2 };
+
+typedef struct {
+  int32_t (*applies)(const ScoutWord *arguments); // whether the loops can be counted, and are long enough
+  int64_t axes[3];                                // the tile's two, and then the other
+  int64_t shapeCount;
+  ScoutTileShape shapes[]; // the largest first
+} ScoutGpuTiling;
+
 typedef struct {
   const char *where;
   const char *name; // of its entry in the PTX
@@ -72,6 +87,7 @@ typedef struct {
   int64_t reductionCount;
   const int64_t *reductions; // ScoutReduction. A result is a double's bits, or a long (lowest for no SCOUT_MAX term)
   const ScoutCpuKernel *cpu; // the symbol `NAME_cpu`, which the CPU target defines
+  const ScoutGpuTiling *tiling; // or null
 } ScoutKernel;
 
 #endif

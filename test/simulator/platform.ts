@@ -1,5 +1,5 @@
 // The prelude with which a kernel's LLVM IR runs on the host. Its two globals mirror libcuda/kernels.h.
-import type { GpuPlatform, KernelDeclaration } from "../../src/ptx/platform.ts";
+import { ORDINARY, type GpuPlatform, type KernelDeclaration, type Shortcut } from "../../src/ptx/platform.ts";
 
 export const EXPORTED_SYMBOLS = ["simulated_place", "simulated_kernels"];
 
@@ -34,6 +34,32 @@ done:
 }`;
 });
 
+/** Gives a wrong number unless its operands are ordinary. */
+function shortcut(name: Shortcut, operands: readonly string[], operation: string): string {
+  const { from, to, signed } = ORDINARY[name];
+  const tests = operands.map(
+    (operand, n) => `
+  %size${n} = ${signed ? `call float @llvm.fabs.f32(float ${operand})` : `bitcast float ${operand} to float`}
+  %wide${n} = fpext float %size${n} to double
+  %large${n} = fcmp oge double %wide${n}, ${(2 ** from).toExponential(20)}
+  %small${n} = fcmp olt double %wide${n}, ${(2 ** to).toExponential(20)}
+  %fits${n} = and i1 %large${n}, %small${n}
+  %result${n + 1} = select i1 %fits${n}, float %result${n}, float 12345.0`,
+  );
+  return `
+define internal float @gpu.${name}(${operands.map((operand) => `float ${operand}`).join(", ")}) alwaysinline {
+  %result0 = ${operation}${tests.join("")}
+  ret float %result${operands.length}
+}`;
+}
+
+const shortcuts = [
+  "\ndeclare float @llvm.fabs.f32(float)\ndeclare float @llvm.sqrt.f32(float)",
+  shortcut("sqrt", ["%x"], "call float @llvm.sqrt.f32(float %x)"),
+  shortcut("reciprocal", ["%x"], "fdiv float 1.0, %x"),
+  shortcut("divide", ["%x", "%y"], "fdiv float %x, %y"),
+];
+
 const prelude = `
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-pc-linux-gnu"
@@ -41,7 +67,7 @@ target triple = "x86_64-pc-linux-gnu"
 %Place = type { [${REGISTERS.length} x i32], i8 addrspace(3)*, i32 (i32, i32)*, void ()* }
 %Kernel = type { i8*, void (i64*)*, i32, i32, i32, i32 }
 @simulated_place = protected global %Place zeroinitializer
-${[...registerReaders, ...conditionalStores].join("")}
+${[...registerReaders, ...conditionalStores, ...shortcuts].join("")}
 define internal i8 addrspace(3)* @gpu.shared() alwaysinline {
   %shared = load i8 addrspace(3)*, i8 addrspace(3)** getelementptr (%Place, %Place* @simulated_place, i32 0, i32 1)
   ret i8 addrspace(3)* %shared

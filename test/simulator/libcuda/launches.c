@@ -101,6 +101,7 @@ Status cuLaunchKernel(const Function *function, unsigned gridX, unsigned gridY, 
   launch->sharedBytes = sharedBytes;
   if (!function || stream || extra || !arguments || !fits_device(launch)) return INVALID_VALUE;
   memcpy(launch->words, arguments[0], function->kernel->words * 8);
+  if (setting("SCOUT_SIM_TRACE", 0)) fprintf(stderr, "launch %s\n", function->kernel->name);
   queued++;
   return SUCCESS;
 }
