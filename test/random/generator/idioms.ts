@@ -3,8 +3,8 @@ import { isFloating } from "../../../src/numeric/scalar.ts";
 import { times } from "./dice.ts";
 import { asReal, assignment, integer } from "./expressions.ts";
 import { cellBody, forall } from "./foralls.ts";
-import { openForall } from "./parts.ts";
-import { pointOn } from "./reads.ts";
+import { anyPartKind, openForall } from "./parts.ts";
+import { ownElement, pointOn } from "./reads.ts";
 import { cellScope, pickField, type Scope, simpler, twinsOf } from "./scope.ts";
 import { INDICES, type Leaf, perAxis, SIZES } from "./world.ts";
 
@@ -92,6 +92,35 @@ export function coarsening(scope: Scope): string[] {
     `for (int q = 0; q < ${dice.pick(["1", "4", "t % 7"])}; q++) ${coarse} = 0.5 * east(${coarse}, clamp) - 0.4 * west(${coarse}, 0.0);`,
     `forall cells (${indices}) in G ${field.site.name === "cell" ? `${own} = ${value}` : `digest += bits(${correction})`};`,
   ];
+}
+
+/** A long loop in each cell over elements that its neighbours read too, as in a matrix product. */
+export function contraction(scope: Scope): string[] {
+  const { dice, world } = scope;
+  const field = pickField(scope, scope.fields);
+  const { header, cell } = openForall(scope, field.site, anyPartKind(scope));
+  const operand = (): string => {
+    const { name, element } = dice.pick(scope.fields);
+    const { text, scalar } = dice.pick(element.leaves);
+    const along = dice.between(0, world.rank - 1);
+    const own = (axis: number): string => (field.site.stagger[axis] ? `${INDICES[axis]} / 2` : INDICES[axis]);
+    const at = perAxis(world, (axis) => (axis === along ? "q" : dice.pick([own(axis), own(axis), "0"])));
+    return dice.chance(0.15) ? "profile[q % nl]" : asReal({ text: `${name}[${at}]${text}`, scalar });
+  };
+  const sizes = SIZES.slice(0, world.rank);
+  const turns = `${sizes.reduce((least, size) => `min(${least}, ${size})`, "70")}${dice.pick(["", "", " + (t == fail)"])}`;
+  const loop = dice.pick([
+    `for (int q = 0; q < ${turns}; q++)`,
+    `for (int q = 1; q < ${turns}; q += 2)`,
+    `for (int q = ${turns} - 1; q >= 0; q--)`,
+  ]);
+  const guard = dice.pick(["", "", "if (q != i) ", `if (${operand()} > 0) `]);
+  const name = world.freshName("x");
+  const { text, scalar } = dice.pick(field.element.leaves);
+  const result = isFloating(scalar) ? `${name} / 72` : `${scalar}(int(${name} * 1e6))`;
+  const body = `float ${name} = 0; ${loop} ${guard}${name} += ${operand()} * ${operand()};`;
+  const store = `${ownElement(cell, field)}${text} = ${result};`;
+  return [`if (t < 3 && ${sizes.join(" * ")} < 70000) ${header} { ${body} ${store} }`];
 }
 
 /** From one cell, since the lines of several come in any order. */

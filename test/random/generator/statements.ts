@@ -2,7 +2,7 @@
 import { times } from "./dice.ts";
 import { assignment, condition, valueOf } from "./expressions.ts";
 import { forall, scatter, update } from "./foralls.ts";
-import { averted, brink, coarsening, failing, ghost, lineWork, printInCell } from "./idioms.ts";
+import { averted, brink, coarsening, contraction, failing, ghost, lineWork, printInCell } from "./idioms.ts";
 import { singleElement } from "./reads.ts";
 import { leaving, measure } from "./reductions.ts";
 import { cellScope, inner, pickField, type Scope, simpler, twinsOf } from "./scope.ts";
@@ -127,6 +127,7 @@ export function statement(scope: Scope): string[] {
     [4, () => source(scope)],
     [2, () => ghost(scope)],
     [1.2, () => brink(scope)],
+    [1.2, () => contraction(scope)],
     [0.7, () => averted(scope)],
     [0.7, () => coarsening(scope)],
     [0.4, () => printInCell(scope)],
