@@ -51,7 +51,9 @@ function listed(items: readonly (string | number)[]): string {
 function membersOf(body: readonly Statement[], conditional: boolean): readonly Member[] {
   return body.flatMap((statement) => [
     { statement, conditional },
-    ...(statement.kind === "loop" ? [] : bodiesOf(statement)).flatMap((nested) => membersOf(nested, conditional || statement.kind === "if")),
+    ...(statement.kind === "loop" ? [] : bodiesOf(statement)).flatMap((nested) =>
+      membersOf(nested, conditional || statement.kind === "if"),
+    ),
   ]);
 }
 
@@ -74,14 +76,23 @@ class Explainer {
 
   loop(loop: Loop): readonly string[] {
     const members = membersOf(loop.body, false);
-    const staged = new Set(members.flatMap(({ statement }) => (statement.kind === "step" ? runStagesOf(statement.sweep.stages) : [])).map(({ kernel }) => kernel));
+    const staged = new Set(
+      members
+        .flatMap(({ statement }) => (statement.kind === "step" ? runStagesOf(statement.sweep.stages) : []))
+        .map(({ kernel }) => kernel),
+    );
     const work = members.flatMap(({ statement, conditional }) => {
       if (statement.kind === "step") return this.sweep(statement.sweep);
       // A stage stands a second time, as a launch, on the way to a failed check.
-      return statement.kind === "launch" && !staged.has(statement.kernel) ? [this.launch(statement, conditional)] : [];
+      return statement.kind === "launch" && !staged.has(statement.kernel)
+        ? [this.launch(statement, conditional)]
+        : [];
     });
     if (work.length === 0) return [];
-    return [`${loop.span.file.path}:${lineOf(loop.span)}: loop`, ...[...work, ...this.copies(members)].map((line) => `  ${line}`)];
+    return [
+      `${loop.span.file.path}:${lineOf(loop.span)}: loop`,
+      ...[...work, ...this.copies(members)].map((line) => `  ${line}`),
+    ];
   }
 
   private remarkAbout(subject: Remark["about"]): Remark | undefined {
@@ -94,14 +105,20 @@ class Explainer {
     const renamings = sweep.stages.length - runs.length;
     const parts = [
       `${runs.length} ${runs.length === 1 ? "kernel" : "kernels fused"}`,
-      ...(renamings > 0 ? [`${renamings} ${renamings === 1 ? "copy as a renaming" : "copies as renamings"}`] : []),
+      ...(renamings > 0
+        ? [`${renamings} ${renamings === 1 ? "copy as a renaming" : "copies as renamings"}`]
+        : []),
     ];
     const own = this.layout.sweeps.find((each) => each.sweep === sweep)!;
     const [apart, unblocked] = [this.remarkAbout(runs[0].kernel.span), this.remarkAbout(sweep)];
     return [
       `${lines.length > 1 ? "lines" : "line"} ${listed(lines)}: one sweep (${parts.join(", ")})`,
       `  on a GPU: ${pace(own.gpu)}`,
-      ...(own.cpu.length > 0 ? [`  on a CPU: up to ${Math.max(...own.cpu.map(({ plan }) => plan.steps))} a pass, as the caches allow`] : []),
+      ...(own.cpu.length > 0
+        ? [
+            `  on a CPU: up to ${Math.max(...own.cpu.map(({ plan }) => plan.steps))} a pass, as the caches allow`,
+          ]
+        : []),
       ...(apart ? [`  not fused with what is before it: ${because(apart)}`] : []),
       ...(unblocked ? [`  not blocked in time: ${because(unblocked)}`] : []),
       ...(sweep.repeats && reductionsOf(sweep.stages).length > 0
@@ -112,16 +129,25 @@ class Explainer {
 
   private launch({ kernel }: Launch, conditional: boolean): string {
     const remark = this.remarkAbout(kernel.span);
-    const why = this.level < 2 ? "only -O2 fuses and blocks" : remark ? because(remark) : "it is too small a share of the loop's work for a sweep";
+    const why =
+      this.level < 2
+        ? "only -O2 fuses and blocks"
+        : remark
+          ? because(remark)
+          : "it is too small a share of the loop's work for a sweep";
     return `line ${lineOf(kernel.span)}: a kernel of its own${conditional ? ", on some turns" : ""}: ${why}`;
   }
 
   private copies(members: readonly Member[]): readonly string[] {
     const moved = (kind: Statement["kind"]): string[] =>
-      members.flatMap(({ statement }) => (statement.kind === kind && "plane" in statement ? [`\`${statement.plane.name}\``] : []));
+      members.flatMap(({ statement }) =>
+        statement.kind === kind && "plane" in statement ? [`\`${statement.plane.name}\``] : [],
+      );
     const reached = members.flatMap(({ statement, conditional }) => {
       const address = statement.kind === "load" ? statement.from : statement.kind === "store" && statement.to;
-      return address && address.kind === "element" ? [`\`${address.plane.name}\`${conditional ? " (on some turns)" : ""}`] : [];
+      return address && address.kind === "element"
+        ? [`\`${address.plane.name}\`${conditional ? " (on some turns)" : ""}`]
+        : [];
     });
     const lines = [
       [moved("download"), "copied to the host"],
@@ -129,7 +155,9 @@ class Explainer {
       [[...moved("arrayToPlane"), ...moved("planeToArray")], "host arrays copied for a kernel"],
       [reached, "single elements that the host reaches"],
     ] as const;
-    const found = lines.filter(([names]) => names.length > 0).map(([names, what]) => `${what}: ${listed(names)}`);
+    const found = lines
+      .filter(([names]) => names.length > 0)
+      .map(([names, what]) => `${what}: ${listed(names)}`);
     return found.length > 0 ? found : ["no field is copied between host and device"];
   }
 }

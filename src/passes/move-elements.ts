@@ -30,7 +30,7 @@ import {
   variablesSetBy,
 } from "../ir/walk.ts";
 import { isFixedElement, launchAt, layerOf, type FixedElement } from "./sweeps/element-stages.ts";
-import { variablesReadBy } from "./sweeps/host-effects.ts";
+import { calleesOf, variablesReadBy } from "./sweeps/host-effects.ts";
 import { obstacleIn } from "./sweeps/obstacles.ts";
 
 /** How far away an element may be that the written one is made from, and how many statements earlier its load. */
@@ -44,9 +44,10 @@ interface Around {
 }
 
 export function moveElements(module: Module): Module {
+  const { checked } = calleesOf(module);
   const procedures = module.procedures.map((procedure) => ({
     ...procedure,
-    body: new Mover(procedure).body(procedure.body),
+    body: new Mover(procedure, checked).body(procedure.body),
   }));
   return { ...module, procedures };
 }
@@ -64,7 +65,11 @@ class Mover {
   private readonly moved = new Set<Statement>();
   private readonly hoisted = new Set<Variable>();
 
-  constructor(procedure: Procedure) {
+  constructor(
+    procedure: Procedure,
+    /** The procedures that touch no field. */
+    private readonly scalarCallees: ReadonlySet<string>,
+  ) {
     this.offsets = new Offsets(
       [procedure.body],
       procedure.parameters.filter((parameter) => parameter.kind === "variable"),
@@ -184,7 +189,9 @@ class Mover {
   /** The loads of nearby elements just before the store, and what is computed from them. */
   private sliceFor(to: FixedElement, done: readonly Statement[]): readonly Statement[] {
     const isTransparent = (statement: Statement): boolean =>
-      ["set", "load", "check"].includes(statement.kind) &&
+      (statement.kind === "call"
+        ? this.scalarCallees.has(statement.callee)
+        : ["set", "load", "check"].includes(statement.kind)) &&
       variablesSetBy(statement).every((name) => this.offsets.isStable(name));
     const recent = done.slice(-LOOK_BACK);
     const loaded = new Set<Variable>();

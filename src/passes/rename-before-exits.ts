@@ -16,17 +16,24 @@ type Renaming = Extract<Statement, { kind: "share" | "swap" }>;
 
 export function renameBeforeExits(module: Module): Module {
   return mapProcedureBodies(module, (body) =>
-    rewriteStatements(body, (loop) => (loop.kind === "loop" ? { ...loop, body: withEarlyRenamings(loop.body, loop.span) } : loop)),
+    rewriteStatements(body, (loop) =>
+      loop.kind === "loop" ? { ...loop, body: withEarlyRenamings(loop.body, loop.span) } : loop,
+    ),
   );
 }
 
 function isExit(statement: Statement): statement is If {
-  return statement.kind === "if" && statement.otherwise.length === 0 && statement.then.at(-1)?.kind === "break";
+  return (
+    statement.kind === "if" && statement.otherwise.length === 0 && statement.then.at(-1)?.kind === "break"
+  );
 }
 
 /** It stays in the loop and leaves fields alone, so a renaming may pass it. */
 function isScalarWork(statement: Statement): boolean {
-  return !someStatement([statement], (inner) => inner.kind === "break" || inner.kind === "create" || planesUsedBy(inner).length > 0);
+  return !someStatement(
+    [statement],
+    (inner) => inner.kind === "break" || inner.kind === "create" || planesUsedBy(inner).length > 0,
+  );
 }
 
 function withEarlyRenamings(body: readonly Statement[], span: Span): readonly Statement[] {
@@ -41,11 +48,14 @@ function withEarlyRenamings(body: readonly Statement[], span: Span): readonly St
   if (renamings.length === 0) return body;
 
   const saved = new Map<Renaming, Plane>();
-  for (const each of renamings) if (each.kind === "share") saved.set(each, { ...each.to, name: `${each.to.name}.saved` });
+  for (const each of renamings)
+    if (each.kind === "share") saved.set(each, { ...each.to, name: `${each.to.name}.saved` });
   const forward = renamings.flatMap((each): Statement[] =>
     each.kind === "share" ? [{ kind: "share", to: saved.get(each)!, from: each.to }, each] : [each],
   );
-  const undo = renamings.toReversed().map((each) => (each.kind === "share" ? { ...each, from: saved.get(each)! } : each));
+  const undo = renamings
+    .toReversed()
+    .map((each) => (each.kind === "share" ? { ...each, from: saved.get(each)! } : each));
   const creates = [...saved.values()].map((plane): Statement => ({ kind: "create", plane, span }));
   const releases = [...saved.values()].map((plane): Statement => ({ kind: "release", plane }));
   const exit = body[at] as If;

@@ -13,7 +13,10 @@ import { endsOf, forEachRead } from "./variables.ts";
 const FEWEST_TERMS = 6;
 
 export function shareSums(module: Module): Module {
-  return rewriteLaunches(module, (launch) => ({ ...launch, kernel: { ...launch.kernel, body: regrouped(launch.kernel) } }));
+  return rewriteLaunches(module, (launch) => ({
+    ...launch,
+    kernel: { ...launch.kernel, body: regrouped(launch.kernel) },
+  }));
 }
 
 function isSum(expression: Expression): expression is Extract<Expression, { kind: "binary" }> {
@@ -34,7 +37,10 @@ function regrouped(kernel: Kernel): readonly Statement[] {
   };
   const isSteady = (expression: Expression): boolean => {
     let steady = true;
-    forEachSubexpression(expression, (part) => (steady &&= part.kind !== "variable" || (setCounts.get(part) ?? 1) === 1));
+    forEachSubexpression(
+      expression,
+      (part) => (steady &&= part.kind !== "variable" || (setCounts.get(part) ?? 1) === 1),
+    );
     return steady;
   };
   const rewrite = (expression: Expression): Expression =>
@@ -43,7 +49,8 @@ function regrouped(kernel: Kernel): readonly Statement[] {
   // The partial sums stay, unread, for LLVM to drop.
   const links = new Set<Expression>();
   for (const statement of kernel.body)
-    if (statement.kind === "set" && isSum(statement.value)) for (const term of termsOf(statement.value)) links.add(term);
+    if (statement.kind === "set" && isSum(statement.value))
+      for (const term of termsOf(statement.value)) links.add(term);
   return kernel.body.map((statement) => {
     if (statement.kind !== "set") return statement;
     const { target, value } = statement;
@@ -64,13 +71,24 @@ function readIn(term: Expression): Neighbour | undefined {
 function byColumns(terms: readonly Expression[]): Expression | undefined {
   const placed = terms.flatMap((term) => {
     const read = readIn(term);
-    return read ? [{ term, column: read.offsets[0], row: [read.plane.name, read.layer, ...read.offsets.slice(1)].join() }] : [];
+    return read
+      ? [
+          {
+            term,
+            column: read.offsets[0],
+            row: [read.plane.name, read.layer, ...read.offsets.slice(1)].join(),
+          },
+        ]
+      : [];
   });
   if (placed.length < FEWEST_TERMS) return undefined;
   // What most columns have comes first, so that a column with a gap still shares the start of its sum.
   const uses = (row: string): number => placed.filter((other) => other.row === row).length;
-  const ordered = placed.toSorted((a, b) => uses(b.row) - uses(a.row) || (a.row < b.row ? -1 : Number(a.row > b.row)));
-  const add = (parts: readonly Expression[]): Expression => parts.reduce((sum, part) => binary("+", sum, part));
+  const ordered = placed.toSorted(
+    (a, b) => uses(b.row) - uses(a.row) || (a.row < b.row ? -1 : Number(a.row > b.row)),
+  );
+  const add = (parts: readonly Expression[]): Expression =>
+    parts.reduce((sum, part) => binary("+", sum, part));
   const columns = [...new Set(placed.map(({ column }) => column))].map((column) =>
     add(ordered.filter((each) => each.column === column).map(({ term }) => term)),
   );

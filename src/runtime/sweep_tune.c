@@ -90,7 +90,6 @@ static ScoutStatus try_schedule(ScoutContext *context, ScoutSweeper *sweeper, in
     loaded->bandRows = (int64_t)((double)modelled * BAND_SCALES[n]) + (BAND_SCALES[n] < 1);
     SCOUT_TRY(time_passes(context, sweeper, &own->schedule, repeated, passes, &seconds));
     loaded->stepNanoseconds = (int64_t)(1e9 * seconds) / own->schedule.steps + 1;
-    if (getenv("SCOUT_TRACE")) fprintf(stderr, "%d %d %.0f\n", (int)index, (int)loaded->bandRows, (double)sweeper->tunedCells[0] * sweeper->tunedCells[1] * sweeper->tunedCells[2] * own->schedule.steps / seconds / 1e9); // TUNING
     if (n == 0 || loaded->stepNanoseconds < best.stepNanoseconds) best = *loaded;
   }
   *loaded = best;

@@ -92,7 +92,10 @@ const TRIALS = {
       trial(380, 100, 50, 4);`,
 };
 
-export function programOf({ rank, fields = "", step, shown = {}, element = "float" }: Loop, trials = TRIALS[rank]): string {
+export function programOf(
+  { rank, fields = "", step, shown = {}, element = "float" }: Loop,
+  trials = TRIALS[rank],
+): string {
   const hashes = Object.entries({ u: "cells", ...shown }).map(
     ([field, site]) => `forall ${site} in G hash += double_bits(${field}) / 1021 * weight(position());`,
   );

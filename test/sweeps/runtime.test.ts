@@ -93,5 +93,8 @@ test("SCOUT_TUNE remembers its timings, follows them, and survives a damaged rec
 
 test("SCOUT_TUNE is 0 or 1", async () => {
   const { status, stderr } = await program.run({ args: ["1"], env: { SCOUT_TUNE: "yes" } });
-  expect([status, stderr]).toEqual([2, `${program.path}: error: SCOUT_TUNE is \`yes\`, but must be 0 or 1\n`]);
+  expect([status, stderr]).toEqual([
+    2,
+    `${program.path}: error: SCOUT_TUNE is \`yes\`, but must be 0 or 1\n`,
+  ]);
 });

@@ -17,7 +17,10 @@ function workOf(expression: Expression): number {
       return expression.operator === "sqrt" ? DIVISION * width : Number(!isFloating(expression.type));
     case "binary":
       if (expression.operator === "/" || expression.operator === "%")
-        return (expression.right.kind === "constant" && !isFloating(expression.type) ? BY_CONSTANT : DIVISION) * width;
+        return (
+          (expression.right.kind === "constant" && !isFloating(expression.type) ? BY_CONSTANT : DIVISION) *
+          width
+        );
       return (expression.operator === "min" || expression.operator === "max") && isFloating(expression.type)
         ? 4 * width
         : width;

@@ -35,10 +35,14 @@ export function interruptionOf(sweep: Sweep, neighbours: readonly Statement[]): 
   for (const statement of neighbours) {
     if (statement.kind === "clock") return "the loop reads the clock every step";
     if (statement.kind === "block" || statement.kind === "loop") {
-      const inner = interruptionOf(sweep, untilSkipped(statement.body, statement.kind === "block" ? [statement.label] : []));
+      const inner = interruptionOf(
+        sweep,
+        untilSkipped(statement.body, statement.kind === "block" ? [statement.label] : []),
+      );
       if (inner) return inner;
     }
-    const used = statement.kind !== "upload" && planesUsedBy(statement).find((plane) => planes.includes(plane));
+    const used =
+      statement.kind !== "upload" && planesUsedBy(statement).find((plane) => planes.includes(plane));
     if (used) return `the rest of the loop uses \`${used.name}\` every step`;
   }
   return undefined;

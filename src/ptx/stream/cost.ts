@@ -42,18 +42,24 @@ export function workPerTurn({ nodes }: Plan): number {
 export function registersOf({ plan, shape }: Tiling): number {
   const cells = shape.columns * shape.rows;
   const widest = Math.max(0, ...plan.nodes.map(({ outputs }) => total(outputs.map(wordsOf))));
-  const taps = total(reductionsOf(plan.sweep.stages).map(({ operator, term }) => wordsOf(term) * (operator === "sum" ? shape.rows : 1)));
+  const taps = total(
+    reductionsOf(plan.sweep.stages).map(
+      ({ operator, term }) => wordsOf(term) * (operator === "sum" ? shape.rows : 1),
+    ),
+  );
   return BASE_REGISTERS + cells * (windowWords(plan) + 2 * widest) + plan.steps * taps;
 }
 
 export function passCost({ plan, shape, across, exchanges }: Tiling): number {
   const owned = across.reduce((share, axis) => (share * axis.owned) / axis.size, 1);
   const stored = plan.outputs.filter(({ lastOnly }) => !lastOnly).flatMap(({ layers }) => layers);
-  const [loadBytes, storeBytes] = [plan.inputs, stored].map((signals) => total(signals.map(({ type }) => BYTES[type])));
-  const shuffled = new Map(
-    plan.nodes.flatMap(readsOf).flatMap(({ signal, reach: [{ low, high }] }) => (low < high || low !== 0 ? [[signal, wordsOf(signal)]] : [])),
+  const [loadBytes, storeBytes] = [plan.inputs, stored].map((signals) =>
+    total(signals.map(({ type }) => BYTES[type])),
   );
-  const moves = 2 * total([...shuffled.values()]) + 6 * (plan.inputs.length + stored.length) + (8 * exchanges.size) / shape.rows;
+  const acrossX = plan.nodes.flatMap(readsOf).filter(({ reach: [{ low, high }] }) => low !== 0 || high !== 0);
+  const shuffled = [...new Set(acrossX.map(({ signal }) => signal))].map(wordsOf);
+  const moves =
+    2 * total(shuffled) + 6 * (plan.inputs.length + stored.length) + (8 * exchanges.size) / shape.rows;
   const compute = (workPerTurn(plan) + moves / shape.columns) / owned / ISSUE_RATE;
   const memory = SLOTS_PER_BYTE * (storeBytes + loadBytes * (1 + HALO_MISSES * (1 / owned - 1)));
   return overlapped(compute, memory) / plan.steps;
@@ -63,8 +69,14 @@ export function passCost({ plan, shape, across, exchanges }: Tiling): number {
 export function plainCost({ stages }: Sweep): number {
   const costs = runStagesOf(stages).map(({ kernel, thin }) => {
     const uses = planeUsesOf(kernel).filter(({ plane }) => plane.grid === kernel.grid);
-    const bytes = total(uses.map(({ plane, reads, writes }) => plane.layers * BYTES[plane.type] * (Number(reads) + Number(writes))));
-    const reads = total(uses.map(({ plane, readsAround }) => plane.layers + (readsAround ? 2 * kernel.stagger.length : 0)));
+    const bytes = total(
+      uses.map(
+        ({ plane, reads, writes }) => plane.layers * BYTES[plane.type] * (Number(reads) + Number(writes)),
+      ),
+    );
+    const reads = total(
+      uses.map(({ plane, readsAround }) => plane.layers + (readsAround ? 2 * kernel.stagger.length : 0)),
+    );
     const compute = (workPerCell(kernel) + PLAIN.cell + PLAIN.read * reads) / ISSUE_RATE;
     return thin ? 0 : overlapped(compute, (SLOTS_PER_BYTE * bytes) / PLAIN.bandwidth);
   });

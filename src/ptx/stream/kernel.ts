@@ -61,7 +61,6 @@ function emitLoop(places: Places, taps: Taps, unroll: number): void {
     windows.endTurn();
     turn = int.add(trip, n);
   }
-  if (tile.strips > 1 && !process.env.SCOUTC_NOBAR) unit.call("gpu.barrier");
   history.close();
   trip.addIncoming(turn, unit.here);
   builder.CreateCondBr(int.less(turn, limit), header, done);

@@ -120,12 +120,7 @@ export function loadWords(
   ).flatMap((loaded) => indices.map((n) => unit.builder.CreateExtractValue(loaded, [n])));
 }
 
-export function storeShared(
-  device: Device,
-  type: ScalarType,
-  first: Value,
-  words: readonly Value[],
-): void {
+export function storeShared(device: Device, type: ScalarType, first: Value, words: readonly Value[]): void {
   const { unit } = device;
   const { name, scalar, vector, array, pointerType, align, indices, pointer } = accessOf(
     device,
@@ -154,15 +149,28 @@ export function storeShared(
 }
 
 /** To global memory, with no branch. */
-export function storeCellsIf(device: Device, wanted: Value, type: ScalarType, first: Value, cells: readonly Value[]): void {
+export function storeCellsIf(
+  device: Device,
+  wanted: Value,
+  type: ScalarType,
+  first: Value,
+  cells: readonly Value[],
+): void {
   const { unit, arithmetic, global } = device;
   const words = packCells(device, type, cells).flatMap((word) => {
     if (BYTES[type] < 8) return [arithmetic.bitcast("int", word)];
     const bits = arithmetic.bitcast("long", word);
-    return [bits, unit.builder.CreateLShr(bits, unit.int64(32))].map((half) => arithmetic.convert("long", "int", half));
+    return [bits, unit.builder.CreateLShr(bits, unit.int64(32))].map((half) =>
+      arithmetic.convert("long", "int", half),
+    );
   });
   const bytes = unit.builder.CreateBitCast(first, unit.type(global.pointerName("i8")));
   chunks(words, WIDEST_ACCESS / 4).forEach((chunk, n) =>
-    unit.call(`gpu.storeIf.${chunk.length}`, wanted, global.advance("byte", bytes, n * WIDEST_ACCESS), ...chunk),
+    unit.call(
+      `gpu.storeIf.${chunk.length}`,
+      wanted,
+      global.advance("byte", bytes, n * WIDEST_ACCESS),
+      ...chunk,
+    ),
   );
 }

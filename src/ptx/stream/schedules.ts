@@ -18,7 +18,13 @@ const STEPS = [1, 2, 3, 4, 6, 8];
 
 const FLAT_BLOCKS: readonly Block[] = [4, 2].map((columns) => ({ columns, rows: 1, warps: 1 }));
 const SOLID_BLOCKS: readonly Block[] = [4, 2].flatMap((columns) =>
-  [[2, 16], [3, 12], [4, 8], [1, 16], [2, 8]].map(([rows, warps]) => ({ columns, rows, warps })),
+  [
+    [2, 16],
+    [3, 12],
+    [4, 8],
+    [1, 16],
+    [2, 8],
+  ].map(([rows, warps]) => ({ columns, rows, warps })),
 );
 
 const REGISTERS = { multiprocessor: 65536, thread: 255, flatThread: 200 };
@@ -40,7 +46,7 @@ function scheduleOf(tiling: Tiling): StreamSchedule {
   return {
     tiling,
     plan,
-    owned: across.map(({ owned }, axis) => (axis === 0 && across.length === 1 ? owned * shape.warps : owned)),
+    owned: across.map(({ owned }) => owned),
     warps: shape.warps,
     sharedBytes: 2 * tiling.exchangeBytes,
     extraTurns: stream.high - stream.low + START_TURNS,
@@ -59,7 +65,9 @@ function periodOf(plan: Plan): number {
 function shapeOf(plan: Plan, block: Block): Shape {
   const turn = block.columns * block.rows * workPerTurn(plan);
   const period = periodOf(plan);
-  const hasChoices = plan.nodes.some((node) => !isWhole(node.stage) || readsOf(node).some(({ edgeCases }) => edgeCases.flat().length > 0));
+  const hasChoices = plan.nodes.some(
+    (node) => !isWhole(node.stage) || readsOf(node).some(({ edgeCases }) => edgeCases.flat().length > 0),
+  );
   const unroll = period * turn <= MOST_WORK.trip && period <= 5 ? period : 1;
   const isLight = plan.steps === 1 && plan.seams.length < 3 && plan.inputs.length <= 4;
   return {
@@ -75,13 +83,20 @@ function shapeOf(plan: Plan, block: Block): Shape {
 
 /** Bytes move four to a word, and a leaf of a sum is four columns wide. */
 function suits({ sweep, inputs, outputs }: Plan, { columns }: Block): boolean {
-  const hasBytes = [...inputs, ...outputs.flatMap(({ layers }) => layers)].some(({ type }) => BYTES[type] === 1);
-  return columns === 4 || !(hasBytes || reductionsOf(sweep.stages).some(({ operator }) => operator === "sum"));
+  const hasBytes = [...inputs, ...outputs.flatMap(({ layers }) => layers)].some(
+    ({ type }) => BYTES[type] === 1,
+  );
+  return (
+    columns === 4 || !(hasBytes || reductionsOf(sweep.stages).some(({ operator }) => operator === "sum"))
+  );
 }
 
 function fits(tiling: Tiling): boolean {
   const { plan, shape, across } = tiling;
-  const registers = shape.warps > 1 ? Math.min(REGISTERS.thread, REGISTERS.multiprocessor / WARP / shape.warps) : REGISTERS.flatThread;
+  const registers =
+    shape.warps > 1
+      ? Math.min(REGISTERS.thread, REGISTERS.multiprocessor / WARP / shape.warps)
+      : REGISTERS.flatThread;
   return (
     across.every(({ owned, size }) => owned >= size / 2) &&
     registersOf(tiling) <= registers &&
@@ -100,15 +115,17 @@ function cheapest(schedules: readonly StreamSchedule[]): StreamSchedule | undefi
 
 export function gpuSchedules(sweep: Sweep): readonly StreamSchedule[] {
   const blocks = sweep.grid.size.length === 3 ? SOLID_BLOCKS : FLAT_BLOCKS;
-  if (process.env.SCOUTC_SHAPES) return JSON.parse(process.env.SCOUTC_SHAPES).map((shape: Shape) => { const plan = planPass(sweep, shape.steps, exchangeDelay); return scheduleOf(tile({ ...shapeOf(plan, { ...blocks[0], ...shape }), ...shape }, plan)); }); // TUNING
   const plain = plainCost(sweep);
   const candidates = (sweep.repeats ? STEPS : [1]).flatMap((steps) => {
     const plan = planPass(sweep, steps, exchangeDelay);
-    const tilings = blocks.filter((block) => suits(plan, block)).map((block) => tile(shapeOf(plan, block), plan));
+    const tilings = blocks
+      .filter((block) => suits(plan, block))
+      .map((block) => tile(shapeOf(plan, block), plan));
     const best = cheapest(tilings.filter(fits).map(scheduleOf));
     return best && plan.nodes.length > 0 && best.cost < plain ? [best] : [];
   });
   const longest = cheapest(candidates)?.plan.steps ?? 0;
-  const upTo = (steps: number): StreamSchedule | undefined => cheapest(candidates.filter(({ plan }) => plan.steps <= steps));
+  const upTo = (steps: number): StreamSchedule | undefined =>
+    cheapest(candidates.filter(({ plan }) => plan.steps <= steps));
   return [...new Set([longest, Math.ceil(longest / 2), 1].flatMap((steps) => upTo(steps) ?? []))];
 }

@@ -54,14 +54,14 @@ export class Tile {
     this.rank = plan.seams.length;
     this.words = passWords(plan);
     this.lane = device.index("thread", 0);
-    this.warp = shape.warps > 1 ? device.index("thread", 1) : int.of(0);
+    this.warp = this.rank === 3 ? device.index("thread", 1) : int.of(0);
     this.cells = plan.seams.map((_, axis) => int.of(word(PASS.cells + axis)));
     this.periods = plan.seams.map((seam, axis) => int.add(this.cells[axis], Number(seam)));
     this.corner = across.map(({ before, owned }, axis) =>
-      int.add(int.multiply(device.index("block", axis), owned * this.strips), -before),
+      int.add(int.multiply(device.index("block", axis), owned), -before),
     );
     this.inTile = [int.multiply(this.lane, shape.columns), int.multiply(this.warp, shape.rows)];
-    this.origin = this.corner.map((corner, axis) => int.add(corner, this.inTile[axis], this.strips > 1 ? int.multiply(this.warp, across[0].owned) : 0));
+    this.origin = this.corner.map((corner, axis) => int.add(corner, this.inTile[axis]));
 
     // The last band, which is at an edge and so is slow, starts first.
     const turn = device.index("block", 2);
@@ -75,10 +75,6 @@ export class Tile {
     this.pitch = word(view + VIEW.pitch);
     this.streamStride = [this.long.of(FOLD), this.pitch, word(view + VIEW.slice)][this.rank - 1];
     this.layerStride = word(view + VIEW.layerStride);
-  }
-
-  get strips(): number {
-    return this.rank === 3 ? 1 : this.tiling.shape.warps;
   }
 
   all(...conditions: readonly Value[]): Value {
@@ -147,7 +143,7 @@ export class Tile {
   private extents(): readonly Extent[] {
     const { int } = this;
     const { across, stream, touched } = this.tiling;
-    const sides = this.corner.map((low, axis) => ({ low, high: int.add(low, across[axis].size - 1 + (this.strips - 1) * across[axis].owned) }));
+    const sides = this.corner.map((low, axis) => ({ low, high: int.add(low, across[axis].size - 1) }));
     const rows = {
       low: int.add(this.begin, stream.low + touched.low),
       high: int.add(this.end, stream.high + touched.high - 1),
