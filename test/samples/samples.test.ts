@@ -1,46 +1,69 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { basename, join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { ensurePython } from "../../scripts/setup/python.js";
 import { findCudaTool } from "../../src/driver/sass.ts";
 import { programsUnder, ROOT, SCOUTC } from "../support/files.ts";
+import { runLit } from "../support/lit.ts";
 import { build, DEVICES, emit, execute, scratchFolder } from "../support/scout.ts";
+import { digest, ptxIn } from "./digest.ts";
 
 const SAMPLES = join(ROOT, "samples");
 const SNAPSHOTS = join(import.meta.dirname, "snapshots");
+const CHECKS = join(ROOT, "test/lit/samples");
 const FORMS = ["ir", "ptx"];
 
-const samples = programsUnder(SAMPLES);
+const samples = programsUnder(SAMPLES).filter((sample) => sample !== "heat2d.scout");
+const python = ensurePython();
 const ptxas = findCudaTool("ptxas");
 
-function snapshotName(sample: string, form: string): string {
-  return sample.replaceAll("/", "-").replace(/scout$/, form);
+async function expectAssembles(ptx: string): Promise<void> {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "sample.ptx"), ptx);
+  const outcome = await execute([ptxas!, "--gpu-name=sm_75", "-O0", "sample.ptx"], { cwd });
+  expect(outcome).toEqual({ status: 0, stdout: "", stderr: "" });
 }
 
-describe.for(samples)("%s", (sample) => {
-  test.for(FORMS)("has the %s of its snapshot", async (form) => {
-    const { stdout, ...rest } = await execute([SCOUTC, sample, `--emit=${form}`], { cwd: SAMPLES });
-    expect(rest).toEqual({ status: 0, stderr: "" });
-    await expect(stdout).toMatchFileSnapshot(join(SNAPSHOTS, snapshotName(sample, form)));
+describe.concurrent.for(samples)("%s", (sample) => {
+  const [file, name] = [join(SAMPLES, sample), basename(sample, ".scout")];
+  const isWorkload = sample.includes("/");
+  let executable: string;
+  beforeAll(async () => {
+    executable = (await build({ file }, { simulate: isWorkload })).path;
   });
 
-  test.skipIf(!ptxas).for([0, 2] as const)("gives PTX that ptxas assembles at -O%i", async (level) => {
-    const cwd = scratchFolder();
-    writeFileSync(
-      join(cwd, "sample.ptx"),
-      await emit({ file: join(SAMPLES, sample) }, { goal: "ptx", level }),
-    );
-    const outcome = await execute([ptxas!, "--gpu-name=sm_75", "sample.ptx"], { cwd });
-    expect(outcome).toEqual({ status: 0, stdout: "", stderr: "" });
+  test("has the digest of its snapshot", async ({ expect }) => {
+    const text = digest(await emit({ file }, { goal: "ir" }), ptxIn(readFileSync(executable)));
+    await expect(text).toMatchFileSnapshot(join(SNAPSHOTS, `${name}.digest`));
   });
+
+  test.skipIf(!ptxas)("gives PTX that ptxas assembles", () =>
+    expectAssembles(ptxIn(readFileSync(executable))),
+  );
+
+  if (isWorkload)
+    test("is right on both devices", () =>
+      runLit(join(CHECKS, `${name}.py`), { python, sample: executable }));
 });
 
 test("every snapshot belongs to a sample", () => {
-  const used = samples.flatMap((sample) => FORMS.map((form) => snapshotName(sample, form)));
+  const digests = samples.map((sample) => `${basename(sample, ".scout")}.digest`);
+  const used = [...digests, ...FORMS.map((form) => `heat2d.${form}`)];
   expect(readdirSync(SNAPSHOTS).filter((name) => !used.includes(name))).toEqual([]);
 });
 
 describe("heat2d", () => {
   const file = join(SAMPLES, "heat2d.scout");
+
+  test.for(FORMS)("has the %s of its snapshot", async (form) => {
+    const { stdout, ...rest } = await execute([SCOUTC, "heat2d.scout", `--emit=${form}`], { cwd: SAMPLES });
+    expect(rest).toEqual({ status: 0, stderr: "" });
+    await expect(stdout).toMatchFileSnapshot(join(SNAPSHOTS, `heat2d.${form}`));
+  });
+
+  test.skipIf(!ptxas).for([0, 2] as const)("gives PTX that ptxas assembles at -O%i", async (level) => {
+    await expectAssembles(await emit({ file }, { goal: "ptx", level }));
+  });
 
   // The heat walks at random, and 252 of the 2^10 ways to take 10 steps along each diagonal end at the start.
   test("spreads its heat as a random walk does", async () => {

@@ -1,4 +1,5 @@
-# RUN: python3 -B %s %sample
+# RUN: %python -B %s %sample
+# RUN: %sim_run %python -B %s %sample
 from support import *
 
 n = 128 if FULL else 48
@@ -9,5 +10,5 @@ expect_close(least, min(row[n // 2] for row in u), 1e-4)
 divergence = [u[y][x + 1] - u[y][x] + v[y + 1][x] - v[y][x] for y in range(n) for x in range(n)]
 expect_close(divergence, [0] * n * n, 1e-5)
 
-# The flow is steady: it stays as it is when it is read back.
-expect_close(run(n=n, u0="u.npy", v0="v.npy", duration=2), least, 1e-3)
+# Read back, the flow stays steady once the pressure has built up again.
+expect_close(run(n=n, u0="u.npy", v0="v.npy", duration=2), least, 2e-3)

@@ -1,4 +1,5 @@
-# RUN: python3 -B %s %sample
+# RUN: %python -B %s %sample
+# RUN: %sim_run %python -B %s %sample
 from support import *
 
 # The walls lie halfway between the solid rows and their neighbours.

@@ -1,4 +1,5 @@
-# RUN: python3 -B %s %sample
+# RUN: %python -B %s %sample
+# RUN: %sim_run %python -B %s %sample
 from support import *
 
 nx, ny, limit = 64, 48, 40

@@ -1,4 +1,5 @@
-# RUN: python3 -B %s %sample
+# RUN: %python -B %s %sample
+# RUN: %sim_run %python -B %s %sample
 from support import *
 
 a, b = uniform(37, 70, low=-1), uniform(70, 45, low=-1)

@@ -1,4 +1,5 @@
-# RUN: python3 -B %s %sample
+# RUN: %python -B %s %sample
+# RUN: %sim_run %python -B %s %sample
 from support import *
 
 for options in ({"n": 192 if FULL else 48}, {"input": write_table("smoke.csv", uniform(20, 30))}):
