@@ -12,16 +12,17 @@ bool scout_gpu_launch(ScoutGpu *gpu, void *function, ScoutGpuShape shape, void *
       return false;
     words = &gpu->arguments.address;
   }
-  int answer = gpu->cuda.launch(function, (unsigned)shape.grid[0], (unsigned)shape.grid[1], (unsigned)shape.grid[2],
-                                (unsigned)shape.block[0], (unsigned)shape.block[1], 1, (unsigned)shape.sharedBytes,
-                                NULL, &words, NULL);
+  int answer = gpu->cuda.launch(function, (unsigned)shape.grid[0], (unsigned)shape.grid[1],
+                                (unsigned)shape.grid[2], (unsigned)shape.block[0], (unsigned)shape.block[1],
+                                1, (unsigned)shape.sharedBytes, NULL, &words, NULL);
   return scout_gpu_ok(gpu, answer, "launch a kernel");
 }
 
 bool scout_gpu_wait(ScoutGpu *gpu) { return scout_gpu_ok(gpu, gpu->cuda.synchronize(), "run a kernel"); }
 
 // A block is whole warps, and at least the four columns of a leaf wide.
-static ScoutGpuShape shape_for(const int64_t threads[3], bool oneAxis, int64_t multiprocessors, int64_t mostBlocks) {
+static ScoutGpuShape shape_for(const int64_t threads[3], bool oneAxis, int64_t multiprocessors,
+                               int64_t mostBlocks) {
   ScoutGpuShape shape = {{1, 1, 1}, {128, 1}, 0};
   if (oneAxis) {
     // Few threads may each have a long loop, as a sort's do, so they are spread over the multiprocessors.
@@ -33,7 +34,8 @@ static ScoutGpuShape shape_for(const int64_t threads[3], bool oneAxis, int64_t m
   }
   for (int axis = 0; axis < 3; axis++) {
     int64_t needed = scout_ceiling(threads[axis], axis < 2 ? shape.block[axis] : 1);
-    shape.grid[axis] = scout_lesser(needed, axis == 0 ? mostBlocks : scout_lesser(mostBlocks, SCOUT_MAX_GRID_YZ));
+    shape.grid[axis] =
+        scout_lesser(needed, axis == 0 ? mostBlocks : scout_lesser(mostBlocks, SCOUT_MAX_GRID_YZ));
     mostBlocks = scout_ceiling(mostBlocks, shape.grid[axis]);
   }
   return shape;
@@ -51,7 +53,8 @@ static bool count_leaf_threads(const ScoutKernel *kernel, ScoutLaunchHeader *hea
   ScoutSumOrder order = scout_sum_order(rank, extent);
   header->leafRows = order.leafRows;
   header->leafCount = order.leafCount;
-  threads[rank == 3 ? 2 : 1] = scout_ceiling(threads[rank - 1], order.leafRows * (rank == 1 ? SCOUT_FOLD : 1));
+  threads[rank == 3 ? 2 : 1] =
+      scout_ceiling(threads[rank - 1], order.leafRows * (rank == 1 ? SCOUT_FOLD : 1));
   threads[0] = rank == 1 ? order.columns : threads[0] + header->low[0] % 4;
   return sparse;
 }
@@ -65,7 +68,8 @@ bool scout_gpu_run(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunchHeader *
   void *tiled = scout_gpu_choose_tiled(gpu, kernel, header, threads, &tiles);
   if (tiled) return scout_gpu_launch(gpu, tiled, tiles, header, wordCount);
   bool sparse = sums > 0 && count_leaf_threads(kernel, header, threads);
-  ScoutGpuReductions reductions = {kernel->reductionCount, kernel->reductions, sums ? header->leafCount : 0, 0, 1, 0, 0};
+  ScoutGpuReductions reductions = {
+      kernel->reductionCount, kernel->reductions, sums ? header->leafCount : 0, 0, 1, 0, 0};
   if (!scout_gpu_begin_reductions(gpu, &reductions, sparse)) return false;
   header->results = reductions.results;
   header->leaves = reductions.leaves;

@@ -36,7 +36,8 @@ bool scout_gpu_copy(ScoutGpu *gpu, ScoutWord to, ScoutWord from, size_t bytes) {
   return scout_gpu_ok(gpu, gpu->cuda.copy(to, from, bytes), "copy on the GPU");
 }
 
-static bool copy_rows(ScoutGpu *gpu, ScoutWord to, ScoutWord from, int64_t bytes, int64_t rows, int64_t stride) {
+static bool copy_rows(ScoutGpu *gpu, ScoutWord to, ScoutWord from, int64_t bytes, int64_t rows,
+                      int64_t stride) {
   if (rows > 1 && stride <= INT32_MAX) { // the driver's limit on a pitch
     CudaCopyEnd end = {.memoryType = CUDA_MEMORY_DEVICE, .pitch = (size_t)stride};
     CudaCopy2D copy = {end, end, (size_t)bytes, (size_t)rows};

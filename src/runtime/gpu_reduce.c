@@ -55,7 +55,8 @@ static void decode(const ScoutGpuReductions *reductions, const ScoutWord *words,
 bool scout_gpu_end_reductions(ScoutGpu *gpu, const ScoutGpuReductions *reductions, ScoutWord *results) {
   int64_t count = reductions->count, sums = scout_count_sums(count, reductions->kinds);
   if (count == 0) return true;
-  if (sums > 0 && !join_leaves(gpu, reductions, sums, reductions->results + (ScoutWord)count * sizeof(ScoutWord)))
+  if (sums > 0 &&
+      !join_leaves(gpu, reductions, sums, reductions->results + (ScoutWord)count * sizeof(ScoutWord)))
     return false;
   if (reductions->launch < reductions->launches - 1) return true;
   ScoutWord words[reductions->launches * (count + sums)];

@@ -33,13 +33,15 @@ typedef struct {
 static Tiles tiles_for(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, const int64_t cells[3]) {
   int64_t rank = sweep->rank, period[3];
   for (int axis = 0; axis < 3; axis++) period[axis] = cells[axis] + (sweep->seams >> axis & 1);
-  return (Tiles){scout_ceiling(rank == 1 ? scout_lesser(period[0], SCOUT_FOLD) : period[0], schedule->owned[0]),
-                 rank == 3 ? scout_ceiling(period[1], schedule->owned[1]) : 1,
-                 rank == 1 ? scout_ceiling(period[0], SCOUT_FOLD) : period[rank - 1]};
+  return (Tiles){
+      scout_ceiling(rank == 1 ? scout_lesser(period[0], SCOUT_FOLD) : period[0], schedule->owned[0]),
+      rank == 3 ? scout_ceiling(period[1], schedule->owned[1]) : 1,
+      rank == 1 ? scout_ceiling(period[0], SCOUT_FOLD) : period[rank - 1]};
 }
 
 // Where all tiles run at once, the time is that of the busiest warp scheduler, so each should get as many.
-static int64_t rows_for_one_wave(const ScoutGpuSchedule *schedule, const ScoutGpuLoaded *loaded, Tiles tiles) {
+static int64_t rows_for_one_wave(const ScoutGpuSchedule *schedule, const ScoutGpuLoaded *loaded,
+                                 Tiles tiles) {
   static const double LATENCY = 0.3; // of a turn, against the time that its instructions take
   int64_t best = 0;
   double least = INFINITY;
@@ -58,11 +60,12 @@ static int64_t rows_for_one_wave(const ScoutGpuSchedule *schedule, const ScoutGp
 // Tall bands waste fewer turns. Short ones leave less of the GPU idle at the end, and keep neighbouring tiles
 // close in time, so that they find each other's halos in the cache. This minimises
 // (rows + extra) * (tiles / resident + tail), where the tail was fitted to measurements.
-int64_t scout_gpu_band_rows(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, const ScoutGpuLoaded *loaded,
-                            const int64_t cells[3]) {
+int64_t scout_gpu_band_rows(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule,
+                            const ScoutGpuLoaded *loaded, const int64_t cells[3]) {
   double tail = sweep->rank == 3 ? 2.5 : 1.2;
   Tiles tiles = tiles_for(sweep, schedule, cells);
-  double work = (double)tiles.rows * (double)tiles.strips * (double)tiles.across / (double)loaded->residentBlocks;
+  double work =
+      (double)tiles.rows * (double)tiles.strips * (double)tiles.across / (double)loaded->residentBlocks;
   int64_t rows = (int64_t)sqrt((double)schedule->extraTurns * work / tail) + 1;
   int64_t oneWave = work < 2 * (double)rows ? rows_for_one_wave(schedule, loaded, tiles) : 0;
   return oneWave ? oneWave : rows;
@@ -84,10 +87,11 @@ static ScoutPassHeader header_for(const ScoutPass *pass) {
 }
 
 // Bands are alike in height, and are cut only between the leaves of a sum.
-static ScoutGpuShape shape_for(const ScoutPass *pass, const ScoutGpuSchedule *schedule, const ScoutGpuLoaded *loaded,
-                               ScoutPassHeader *header) {
+static ScoutGpuShape shape_for(const ScoutPass *pass, const ScoutGpuSchedule *schedule,
+                               const ScoutGpuLoaded *loaded, ScoutPassHeader *header) {
   Tiles tiles = tiles_for(pass->sweep, schedule, pass->cells);
-  int64_t wanted = loaded->bandRows ? loaded->bandRows : scout_gpu_band_rows(pass->sweep, schedule, loaded, pass->cells);
+  int64_t wanted =
+      loaded->bandRows ? loaded->bandRows : scout_gpu_band_rows(pass->sweep, schedule, loaded, pass->cells);
   int64_t bands = scout_lesser(scout_ceiling(tiles.rows, wanted), 65535);
   header->bandRows = scout_ceiling(scout_ceiling(tiles.rows, bands), header->leafRows) * header->leafRows;
   bands = scout_ceiling(tiles.rows, header->bandRows);
@@ -111,18 +115,21 @@ bool scout_gpu_run_pass(ScoutGpu *gpu, const ScoutPass *pass, const ScoutGpuSche
   const ScoutSweep *sweep = pass->sweep;
   int64_t steps = schedule->schedule.steps, outputs = schedule->schedule.outputCount;
   int64_t kinds[steps * sweep->resultCount + 1];
-  for (int64_t n = 0; n < steps * sweep->resultCount; n++) kinds[n] = sweep->reductions[n % sweep->resultCount];
+  for (int64_t n = 0; n < steps * sweep->resultCount; n++)
+    kinds[n] = sweep->reductions[n % sweep->resultCount];
   kinds[steps * sweep->resultCount] = SCOUT_OR;
 
   ScoutPassHeader header = header_for(pass);
   ScoutGpuShape shape = shape_for(pass, schedule, loaded, &header);
-  ScoutGpuReductions reductions = {steps * sweep->resultCount + sweep->canFail, kinds, header.leafCount, pass->index, pass->count, 0, 0};
+  ScoutGpuReductions reductions = {
+      steps * sweep->resultCount + sweep->canFail, kinds, header.leafCount, pass->index, pass->count, 0, 0};
   if (!scout_gpu_begin_reductions(gpu, &reductions, sweep->sparseSums)) return false;
   header.results = reductions.results;
   header.leaves = reductions.leaves;
 
   size_t viewBytes = (size_t)sweep->planeCount * sizeof(ScoutView);
-  ScoutWord words[(sizeof header + viewBytes) / sizeof(ScoutWord) + (size_t)(outputs + steps * sweep->argumentCount)];
+  ScoutWord words[(sizeof header + viewBytes) / sizeof(ScoutWord) +
+                  (size_t)(outputs + steps * sweep->argumentCount)];
   ScoutWord *next = append(append(words, &header, sizeof header), pass->views, viewBytes);
   next = append(next, pass->outputs, (size_t)outputs * sizeof(ScoutWord));
   for (int64_t n = 0; n < steps * sweep->argumentCount; n++)

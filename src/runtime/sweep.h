@@ -1,5 +1,5 @@
-// What the compiler tells the runtime about a sweep: one step of a time loop, and the ways to run many at once.
-// src/host/sweep-descriptors.ts writes these, and src/llvm/sweep-abi.ts mirrors the header of a pass.
+// What the compiler tells the runtime about a sweep: one step of a time loop, and the ways to run many at
+// once. src/host/sweep-descriptors.ts writes these, and src/llvm/sweep-abi.ts mirrors the header of a pass.
 #ifndef SCOUT_SWEEP_H
 #define SCOUT_SWEEP_H
 

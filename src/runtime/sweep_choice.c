@@ -17,7 +17,8 @@ ScoutStatus scout_sweeper_open(ScoutContext *context, ScoutSweeper *sweeper, con
   sweeper->shapedCells[0] = -1;
   if (!sweeper->planes || !sweeper->loaded || !sweeper->shapes) return scout_out_of_memory(context);
   for (int64_t n = 0; context->gpu && n < sweep->gpuScheduleCount; n++)
-    SCOUT_TRY(scout_gpu_status(context, scout_gpu_load_schedule(context->gpu, &sweep->gpuSchedules[n], &sweeper->loaded[n])));
+    SCOUT_TRY(scout_gpu_status(
+        context, scout_gpu_load_schedule(context->gpu, &sweep->gpuSchedules[n], &sweeper->loaded[n])));
   return SCOUT_OK;
 }
 
@@ -61,14 +62,16 @@ bool scout_schedule_suits(const ScoutContext *context, const ScoutSweeper *sweep
   return sweeper->loaded[n].residentBlocks > 0 && scout_gpu_suits(sweep, &sweep->gpuSchedules[n], cells);
 }
 
-const ScoutSchedule *scout_choose_schedule(const ScoutContext *context, const ScoutSweeper *sweeper, int64_t steps) {
+const ScoutSchedule *scout_choose_schedule(const ScoutContext *context, const ScoutSweeper *sweeper,
+                                           int64_t steps) {
   const ScoutSchedule *best = NULL;
   double least = 0;
   for (int64_t n = 0; !sweeper->lacksMemory && n < schedule_count(context, sweeper->sweep); n++) {
     const ScoutSchedule *schedule = schedule_at(context, sweeper->sweep, n);
     int64_t measured = context->gpu ? sweeper->loaded[n].stepNanoseconds : 0;
     double cost = measured ? (double)measured : context->gpu ? schedule->cost : sweeper->shapes[n].cost;
-    if (schedule->steps > steps || (best && cost >= least) || !scout_schedule_suits(context, sweeper, n)) continue;
+    if (schedule->steps > steps || (best && cost >= least) || !scout_schedule_suits(context, sweeper, n))
+      continue;
     best = schedule;
     least = cost;
   }

@@ -12,8 +12,8 @@ typedef struct {
   ScoutWord *addresses;
 } Outputs;
 
-static ScoutStatus acquire_outputs(ScoutContext *context, ScoutSweeper *sweeper, const ScoutSchedule *schedule,
-                                   bool last, Outputs outputs) {
+static ScoutStatus acquire_outputs(ScoutContext *context, ScoutSweeper *sweeper,
+                                   const ScoutSchedule *schedule, bool last, Outputs outputs) {
   ScoutSide side = scout_kernel_side(context);
   for (int64_t n = 0; n < schedule->outputCount; n++) {
     ScoutPassOutput output = schedule->outputs[n];
@@ -29,14 +29,15 @@ static ScoutStatus acquire_outputs(ScoutContext *context, ScoutSweeper *sweeper,
   return SCOUT_OK;
 }
 
-static ScoutStatus bind_outcomes(ScoutContext *context, const ScoutSweeper *sweeper, const ScoutSchedule *schedule,
-                                 Outputs outputs) {
+static ScoutStatus bind_outcomes(ScoutContext *context, const ScoutSweeper *sweeper,
+                                 const ScoutSchedule *schedule, Outputs outputs) {
   int64_t count = sweeper->sweep->planeCount;
   ScoutBuffer *buffers[count];
   for (int64_t n = 0; n < count; n++) {
     ScoutOutcome outcome = schedule->outcomes[n];
     if (outcome.kind == SCOUT_ZEROS) SCOUT_TRY(scout_buffer_new(context, sweeper->planes[n], &buffers[n]));
-    else if (outcome.kind == SCOUT_AN_OUTPUT) buffers[n] = scout_buffer_retain(outputs.buffers[outcome.index]);
+    else if (outcome.kind == SCOUT_AN_OUTPUT)
+      buffers[n] = scout_buffer_retain(outputs.buffers[outcome.index]);
     else buffers[n] = scout_buffer_retain(sweeper->planes[outcome.index]->buffer);
   }
   for (int64_t n = 0; n < count; n++) scout_bind(context, sweeper->planes[n], buffers[n]);
@@ -50,7 +51,8 @@ static void record_work(ScoutContext *context, const ScoutPass *pass, int64_t st
   for (int64_t n = 0; n < sweep->stageCount; n++) {
     updates[n] = 0;
     for (int64_t step = 0; sweep->stages[n].kind == SCOUT_RUN && step < steps; step++) {
-      ScoutRegion region = scout_stage_region(&sweep->stages[n], pass->cells, pass->arguments + step * sweep->argumentCount);
+      ScoutRegion region =
+          scout_stage_region(&sweep->stages[n], pass->cells, pass->arguments + step * sweep->argumentCount);
       updates[n] += scout_region_size(&region);
     }
     total += updates[n];
@@ -58,13 +60,14 @@ static void record_work(ScoutContext *context, const ScoutPass *pass, int64_t st
   int64_t launches = 1;
   for (int64_t n = 0; n < sweep->stageCount; n++) {
     if (sweep->stages[n].kind != SCOUT_RUN) continue;
-    scout_stats_record(context, sweep->stages[n].kernel, (ScoutWork){launches, updates[n], total > 0 ? seconds * updates[n] / total : 0});
+    scout_stats_record(context, sweep->stages[n].kernel,
+                       (ScoutWork){launches, updates[n], total > 0 ? seconds * updates[n] / total : 0});
     launches = 0;
   }
 }
 
-static ScoutStatus run_on_device(ScoutContext *context, const ScoutSweeper *sweeper, const ScoutSchedule *schedule,
-                                 const ScoutPass *pass) {
+static ScoutStatus run_on_device(ScoutContext *context, const ScoutSweeper *sweeper,
+                                 const ScoutSchedule *schedule, const ScoutPass *pass) {
   if (!context->gpu) {
     const ScoutCpuSchedule *own = (const ScoutCpuSchedule *)schedule;
     bool ran = scout_cpu_run_pass(context->cpu, pass, own, &sweeper->shapes[own - pass->sweep->cpuSchedules]);
@@ -105,14 +108,16 @@ static ScoutStatus run_pass(ScoutContext *context, ScoutSweeper *sweeper, const 
   return SCOUT_OK;
 }
 
-ScoutStatus scout_advance(ScoutContext *context, ScoutSweeper *sweeper, ScoutPasses passes, ScoutAdvance *advance) {
+ScoutStatus scout_advance(ScoutContext *context, ScoutSweeper *sweeper, ScoutPasses passes,
+                          ScoutAdvance *advance) {
   const ScoutSweep *sweep = sweeper->sweep;
   for (int64_t n = 0; n < sweep->planeCount; n++) {
     // No step reads what such a plane holds now, so its memory can serve the outputs.
     if (!(sweep->planeRoles[n] & SCOUT_INPUT)) SCOUT_TRY(scout_clear_now(context, sweeper->planes[n]));
     advance->before[n] = scout_buffer_retain(sweeper->planes[n]->buffer);
   }
-  int64_t steps = passes.schedule->steps, perPass = steps * sweep->resultCount, stride = perPass + sweep->canFail;
+  int64_t steps = passes.schedule->steps, perPass = steps * sweep->resultCount,
+          stride = perPass + sweep->canFail;
   advance->steps = passes.count * steps;
 
   ScoutWord words[passes.count * stride + 1];
@@ -121,11 +126,13 @@ ScoutStatus scout_advance(ScoutContext *context, ScoutSweeper *sweeper, ScoutPas
   for (; pass.index < passes.count && !sweeper->lacksMemory; pass.index++) {
     pass.arguments = passes.arguments + pass.index * steps * sweep->argumentCount;
     pass.results = words + pass.index * stride;
-    SCOUT_TRY(run_pass(context, sweeper, passes.schedule, pass, passes.last && pass.index == passes.count - 1));
+    SCOUT_TRY(
+        run_pass(context, sweeper, passes.schedule, pass, passes.last && pass.index == passes.count - 1));
   }
   bool failed = sweeper->lacksMemory;
   for (int64_t n = 0; n < passes.count && !failed; n++) {
-    if (passes.results) memcpy(passes.results + n * perPass, words + n * stride, (size_t)perPass * sizeof *words);
+    if (passes.results)
+      memcpy(passes.results + n * perPass, words + n * stride, (size_t)perPass * sizeof *words);
     failed = sweep->canFail && words[n * stride + perPass];
   }
   if (failed) scout_undo(context, sweeper, advance);

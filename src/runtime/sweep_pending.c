@@ -1,20 +1,22 @@
 // A step without results is put off until enough have gathered for a pass, or its planes are needed.
-// A step with results cannot wait, so a pass runs ahead of the program on forecast arguments, and later steps take
-// their results from it. If the program leaves that path, the steps that it did take run again from the pass's input.
+// A step with results cannot wait, so a pass runs ahead of the program on forecast arguments, and later steps
+// take their results from it. If the program leaves that path, the steps that it did take run again from the
+// pass's input.
 #include "sweep_pending.h"
 #include "context.h"
 #include "error.h"
 #include "gate.h"
+#include "launch.h"
 #include "sweep_run.h"
 #include <stdlib.h>
 #include <string.h>
 
 struct ScoutPending {
   ScoutSweeper sweeper;
-  bool attached;      // the planes point here
-  int64_t batch;      // the most steps that run at one go
-  int64_t taken;      // steps that have not run, or that the program has taken of those ahead
-  ScoutWord *steps;   // their arguments, and those of the rest ahead
+  bool attached;    // the planes point here
+  int64_t batch;    // the most steps that run at one go
+  int64_t taken;    // steps that have not run, or that the program has taken of those ahead
+  ScoutWord *steps; // their arguments, and those of the rest ahead
   ScoutAdvance ahead;
   ScoutWord *results; // of the steps ahead
   ScoutWord *forecasts;
@@ -45,7 +47,8 @@ ScoutStatus scout_sweeps_open(ScoutContext *context) {
   context->tuning = context->gpu && tune && *tune == '1';
   context->sweeps = calloc((size_t)program->sweepCount + 1, sizeof *context->sweeps);
   if (!context->sweeps) return scout_out_of_memory(context);
-  for (int64_t n = 0; n < program->sweepCount; n++) SCOUT_TRY(open_one(context, &context->sweeps[n], program->sweeps[n]));
+  for (int64_t n = 0; n < program->sweepCount; n++)
+    SCOUT_TRY(open_one(context, &context->sweeps[n], program->sweeps[n]));
   return SCOUT_OK;
 }
 
@@ -68,7 +71,8 @@ static size_t step_bytes(const ScoutSweep *sweep, int64_t steps) {
 // For the first of `steps`, at most so many. There is no schedule if they must run plainly.
 static ScoutPasses passes_for(const ScoutContext *context, const ScoutPending *pending, int64_t steps) {
   const ScoutSchedule *schedule = scout_choose_schedule(context, &pending->sweeper, steps);
-  int64_t fitting = schedule ? steps / schedule->steps : 0, most = scout_passes_per_wait(context, &pending->sweeper);
+  int64_t fitting = schedule ? steps / schedule->steps : 0,
+          most = scout_passes_per_wait(context, &pending->sweeper);
   return (ScoutPasses){schedule, fitting < most ? fitting : most, pending->steps, NULL, true};
 }
 
@@ -84,7 +88,8 @@ static ScoutStatus run_oldest(ScoutContext *context, ScoutPending *pending, int6
     scout_accept(context, sweeper, &pending->ahead);
   } else {
     for (int64_t step = 0; step < steps; step++)
-      SCOUT_TRY(scout_run_plainly(context, sweeper, pending->steps + step * sweep->argumentCount, pending->results));
+      SCOUT_TRY(scout_run_plainly(context, sweeper, pending->steps + step * sweep->argumentCount,
+                                  pending->results));
     if (passes.schedule) SCOUT_TRY(scout_report_check(context));
   }
   pending->taken -= steps;
@@ -108,7 +113,8 @@ ScoutStatus scout_catch_up(ScoutContext *context, ScoutPending *pending) {
   SCOUT_TRY(run_taken(context, pending));
   // The program may count on uploads that it made, or that the compiler left out, while steps were pending.
   for (int64_t n = 0; context->gpu && n < sweeper->sweep->planeCount; n++)
-    if (sweeper->sweep->planeRoles[n] & SCOUT_LIVE) SCOUT_TRY(scout_bring(context, sweeper->planes[n], SCOUT_DEVICE));
+    if (sweeper->sweep->planeRoles[n] & SCOUT_LIVE)
+      SCOUT_TRY(scout_bring(context, sweeper->planes[n], SCOUT_DEVICE));
   return SCOUT_OK;
 }
 
@@ -133,6 +139,8 @@ static ScoutStatus attach(ScoutContext *context, ScoutPending *pending, ScoutPla
   memcpy(sweeper->planes, planes, bytes);
   scout_sweeper_fit(context, sweeper);
   pending->batch = scout_longest_pass(context, sweeper->sweep) * scout_passes_per_wait(context, sweeper);
+  if (!scout_choose_schedule(context, sweeper, pending->batch))
+    pending->batch = 1; // nothing to gather steps for
   pending->attached = true;
   return SCOUT_OK;
 }
@@ -145,7 +153,8 @@ static bool can_share_pass(const ScoutSweep *sweep, const ScoutWord *first, cons
 
 static ScoutStatus put_off(ScoutContext *context, ScoutPending *pending, const ScoutWord *arguments) {
   const ScoutSweep *sweep = pending->sweeper.sweep;
-  if (pending->taken > 0 && !can_share_pass(sweep, pending->steps, arguments)) SCOUT_TRY(run_taken(context, pending));
+  if (pending->taken > 0 && !can_share_pass(sweep, pending->steps, arguments))
+    SCOUT_TRY(run_taken(context, pending));
   memcpy(pending->steps + pending->taken++ * sweep->argumentCount, arguments, step_bytes(sweep, 1));
   // One step stays behind, so that this pass is known not to be the last.
   return pending->taken > pending->batch ? run_oldest(context, pending, 1) : SCOUT_OK;
@@ -161,7 +170,8 @@ static bool parts_are_valid(const ScoutSweeper *sweeper, const ScoutWord *argume
     for (int axis = 0; axis < sweep->rank; axis++) {
       if (region.step[axis] < 1) return false;
       empty |= region.low[axis] >= region.high[axis];
-      inside &= region.low[axis] >= 0 && region.high[axis] <= region.cells[axis] + (stage->kernel->stagger >> axis & 1);
+      inside &= region.low[axis] >= 0 &&
+                region.high[axis] <= region.cells[axis] + (stage->kernel->stagger >> axis & 1);
     }
     if (!empty && !inside) return false;
   }
@@ -193,7 +203,8 @@ static ScoutStatus run_ahead(ScoutContext *context, ScoutPending *pending, const
   return SCOUT_OK;
 }
 
-static ScoutStatus answer(ScoutContext *context, ScoutPending *pending, const ScoutWord *arguments, ScoutWord *results) {
+static ScoutStatus answer(ScoutContext *context, ScoutPending *pending, const ScoutWord *arguments,
+                          ScoutWord *results) {
   const ScoutSweep *sweep = pending->sweeper.sweep;
   const ScoutWord *expected = pending->steps + pending->taken * sweep->argumentCount;
   if (pending->ahead.steps == 0 || memcmp(expected, arguments, step_bytes(sweep, 1)) != 0)
@@ -202,11 +213,26 @@ static ScoutStatus answer(ScoutContext *context, ScoutPending *pending, const Sc
     if (pending->plainSteps > 0) pending->plainSteps--;
     return scout_run_plainly(context, &pending->sweeper, arguments, results);
   }
-  memcpy(results, pending->results + pending->taken * sweep->resultCount, (size_t)sweep->resultCount * sizeof *results);
+  memcpy(results, pending->results + pending->taken * sweep->resultCount,
+         (size_t)sweep->resultCount * sizeof *results);
   if (++pending->taken < pending->ahead.steps) return SCOUT_OK;
   pending->taken = 0;
   scout_accept(context, &pending->sweeper, &pending->ahead);
   return SCOUT_OK;
+}
+
+// A pass visits every cell, so it cannot pay for a step whose parts are all small.
+static bool covers_little(const ScoutSweeper *sweeper, const ScoutWord *arguments) {
+  static const double LITTLE = 1.0 / 16;
+  const ScoutSweep *sweep = sweeper->sweep;
+  const int64_t *cells = sweeper->planes[0]->cells;
+  for (const ScoutStage *stage = sweep->stages; stage < sweep->stages + sweep->stageCount; stage++) {
+    if (stage->kind != SCOUT_RUN) continue;
+    ScoutRegion region = scout_stage_region(stage, cells, arguments);
+    if (scout_region_size(&region) >= LITTLE * (double)cells[0] * (double)cells[1] * (double)cells[2])
+      return false;
+  }
+  return true;
 }
 
 ScoutStatus scout_step(ScoutContext *context, const ScoutSweep *sweep, ScoutPlane *const *planes,
@@ -218,12 +244,19 @@ ScoutStatus scout_step(ScoutContext *context, const ScoutSweep *sweep, ScoutPlan
   SCOUT_TRY(attach(context, pending, planes));
   if (context->tuning && pending->streak == 0) SCOUT_TRY(scout_tune(context, &pending->sweeper, arguments));
   pending->streak++;
-  return sweep->resultCount > 0 ? answer(context, pending, arguments, results) : put_off(context, pending, arguments);
+  if (!context->gpu && pending->batch > 1 && covers_little(&pending->sweeper, arguments)) {
+    SCOUT_TRY(run_taken(context, pending));
+    return scout_run_plainly(context, &pending->sweeper, arguments,
+                             sweep->resultCount > 0 ? results : pending->results);
+  }
+  return sweep->resultCount > 0 ? answer(context, pending, arguments, results)
+                                : put_off(context, pending, arguments);
 }
 
 ScoutStatus scout_room(ScoutContext *context, const ScoutSweep *sweep, ScoutWord *room) {
   ScoutPending *pending = &context->sweeps[sweep->index];
-  // A loop that needed its planes after so many steps will probably do so again. Past that point, trust grows.
+  // A loop that needed its planes after so many steps will probably do so again. Past that point, trust
+  // grows.
   int64_t toGo = pending->lastStreak - pending->streak;
   int64_t steps = toGo > 0 ? toGo : 1 - toGo;
   pending->forecastCount = 0;
@@ -234,6 +267,7 @@ ScoutStatus scout_room(ScoutContext *context, const ScoutSweep *sweep, ScoutWord
 ScoutStatus scout_forecast(ScoutContext *context, const ScoutSweep *sweep, const ScoutWord *arguments) {
   ScoutPending *pending = &context->sweeps[sweep->index];
   if (pending->forecastCount < pending->batch)
-    memcpy(pending->forecasts + pending->forecastCount++ * sweep->argumentCount, arguments, step_bytes(sweep, 1));
+    memcpy(pending->forecasts + pending->forecastCount++ * sweep->argumentCount, arguments,
+           step_bytes(sweep, 1));
   return SCOUT_OK;
 }

@@ -13,7 +13,8 @@ ScoutRegion scout_stage_region(const ScoutStage *stage, const int64_t cells[3], 
   for (int axis = 0; axis < 3; axis++) {
     region.cells[axis] = cells[axis];
     region.low[axis] = value_of(stage->low[axis], 0, arguments);
-    region.high[axis] = value_of(stage->high[axis], cells[axis] + (stage->kernel->stagger >> axis & 1), arguments);
+    region.high[axis] =
+        value_of(stage->high[axis], cells[axis] + (stage->kernel->stagger >> axis & 1), arguments);
     region.step[axis] = value_of(stage->step[axis], 1, arguments);
   }
   return region;
@@ -25,11 +26,14 @@ static ScoutStatus run_kernel(ScoutContext *context, const ScoutSweeper *sweeper
   ScoutPlane *planes[kernel->planeCount + 1];
   ScoutWord scalars[kernel->scalarCount + 1];
   ScoutRegion region = scout_stage_region(stage, sweeper->planes[0]->cells, arguments);
-  bool whole = stage->low[0].kind == SCOUT_WHOLE && stage->low[1].kind == SCOUT_WHOLE && stage->low[2].kind == SCOUT_WHOLE;
+  bool whole = stage->low[0].kind == SCOUT_WHOLE && stage->low[1].kind == SCOUT_WHOLE &&
+               stage->low[2].kind == SCOUT_WHOLE;
   for (int64_t n = 0; n < kernel->planeCount; n++) {
     planes[n] = sweeper->planes[stage->planes[n]];
     bool replaced = whole && (kernel->planeUses[n] & (SCOUT_READS | SCOUT_OVERWRITES)) == SCOUT_OVERWRITES;
-    if (!replaced) SCOUT_TRY(scout_bring(context, planes[n], scout_kernel_side(context))); // an earlier stage may have cleared it
+    if (!replaced)
+      SCOUT_TRY(scout_bring(context, planes[n],
+                            scout_kernel_side(context))); // an earlier stage may have cleared it
   }
   for (int64_t n = 0; n < kernel->scalarCount; n++) scalars[n] = arguments[stage->scalars[n]];
   return scout_launch_now(context, kernel, &region, planes, scalars, results);

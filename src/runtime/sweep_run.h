@@ -1,4 +1,5 @@
-// Runs steps of a sweep whose planes are on the device: by passes where a schedule suits, and else stage by stage.
+// Runs steps of a sweep whose planes are on the device: by passes where a schedule suits, and else stage by
+// stage.
 #ifndef SCOUT_SWEEP_RUN_H
 #define SCOUT_SWEEP_RUN_H
 
@@ -43,18 +44,22 @@ int64_t scout_longest_pass(const ScoutContext *context, const ScoutSweep *sweep)
 
 bool scout_schedule_suits(const ScoutContext *context, const ScoutSweeper *sweeper, int64_t index);
 
-// Measures the GPU schedules at the planes' size, unless that has been done. A step with these arguments follows.
+// Measures the GPU schedules at the planes' size, unless that has been done. A step with these arguments
+// follows.
 ScoutStatus scout_tune(ScoutContext *context, ScoutSweeper *sweeper, const ScoutWord *arguments);
 
 // The best for these planes of those that take at most so many steps, or null.
-const ScoutSchedule *scout_choose_schedule(const ScoutContext *context, const ScoutSweeper *sweeper, int64_t steps);
+const ScoutSchedule *scout_choose_schedule(const ScoutContext *context, const ScoutSweeper *sweeper,
+                                           int64_t steps);
 
-// On a small grid a GPU runs several passes before the host waits for their results. That takes a third buffer.
+// On a small grid a GPU runs several passes before the host waits for their results. That takes a third
+// buffer.
 enum { SCOUT_MOST_PASSES_PER_WAIT = 8 };
 int64_t scout_passes_per_wait(const ScoutContext *context, const ScoutSweeper *sweeper);
 
 // If memory is short or a cell fails, the planes stay as they were, and the steps must run plainly.
-ScoutStatus scout_advance(ScoutContext *context, ScoutSweeper *sweeper, ScoutPasses passes, ScoutAdvance *advance);
+ScoutStatus scout_advance(ScoutContext *context, ScoutSweeper *sweeper, ScoutPasses passes,
+                          ScoutAdvance *advance);
 void scout_accept(ScoutContext *context, const ScoutSweeper *sweeper, ScoutAdvance *advance);
 void scout_undo(ScoutContext *context, const ScoutSweeper *sweeper, ScoutAdvance *advance);
 

@@ -1,5 +1,5 @@
-// SCOUT_TUNE=1: times a sweep's GPU schedules and band heights on its first step, and remembers what it found.
-// A trial pass leaves its inputs intact and is thrown away, so tuning changes no result.
+// SCOUT_TUNE=1: times a sweep's GPU schedules and band heights on its first step, and remembers what it
+// found. A trial pass leaves its inputs intact and is thrown away, so tuning changes no result.
 #include "context.h"
 #include "error.h"
 #include "sweep_run.h"
@@ -14,7 +14,8 @@ enum { PATH_BYTES = 4096, MOST_TRIALS = 64 };
 static const double TRIAL_SECONDS = 2e-3;
 
 static uint64_t hash_more(uint64_t hash, const void *bytes, size_t count) {
-  for (size_t n = 0; n < count; n++) hash = (hash ^ ((const unsigned char *)bytes)[n]) * 0x100000001b3; // FNV-1a
+  for (size_t n = 0; n < count; n++)
+    hash = (hash ^ ((const unsigned char *)bytes)[n]) * 0x100000001b3; // FNV-1a
   return hash;
 }
 
@@ -55,8 +56,8 @@ static void remember(char *path, const ScoutSweeper *sweeper) {
   FILE *file = fopen(draft, "w");
   if (!file) return;
   for (int64_t n = 0; n < sweeper->sweep->gpuScheduleCount; n++)
-    fprintf(file, "%s %" PRId64 " %" PRId64 "\n", sweeper->sweep->gpuSchedules[n].name, sweeper->loaded[n].bandRows,
-            sweeper->loaded[n].stepNanoseconds);
+    fprintf(file, "%s %" PRId64 " %" PRId64 "\n", sweeper->sweep->gpuSchedules[n].name,
+            sweeper->loaded[n].bandRows, sweeper->loaded[n].stepNanoseconds);
   if (fclose(file) != 0 || rename(draft, path) != 0) unlink(draft);
 }
 
@@ -74,16 +75,19 @@ static ScoutStatus time_passes(ScoutContext *context, ScoutSweeper *sweeper, con
   return SCOUT_OK;
 }
 
-static ScoutStatus try_schedule(ScoutContext *context, ScoutSweeper *sweeper, int64_t index, const ScoutWord *arguments) {
+static ScoutStatus try_schedule(ScoutContext *context, ScoutSweeper *sweeper, int64_t index,
+                                const ScoutWord *arguments) {
   static const double BAND_SCALES[] = {0.35, 0.5, 0.7, 1, 1.4, 2, 3};
   const ScoutSweep *sweep = sweeper->sweep;
   const ScoutGpuSchedule *own = &sweep->gpuSchedules[index];
   ScoutGpuLoaded *loaded = &sweeper->loaded[index], best = *loaded;
   ScoutWord repeated[own->schedule.steps * sweep->argumentCount + 1];
-  for (int64_t n = 0; n < own->schedule.steps * sweep->argumentCount; n++) repeated[n] = arguments[n % sweep->argumentCount];
+  for (int64_t n = 0; n < own->schedule.steps * sweep->argumentCount; n++)
+    repeated[n] = arguments[n % sweep->argumentCount];
 
   double seconds;
-  for (int warming = 0; warming < 2; warming++) SCOUT_TRY(time_passes(context, sweeper, &own->schedule, repeated, 1, &seconds));
+  for (int warming = 0; warming < 2; warming++)
+    SCOUT_TRY(time_passes(context, sweeper, &own->schedule, repeated, 1, &seconds));
   int passes = seconds * MOST_TRIALS < TRIAL_SECONDS ? MOST_TRIALS : (int)(TRIAL_SECONDS / seconds) + 1;
   int64_t modelled = scout_gpu_band_rows(sweep, own, loaded, sweeper->tunedCells);
   for (size_t n = 0; n < sizeof BAND_SCALES / sizeof *BAND_SCALES; n++) {

@@ -2,8 +2,8 @@
  * The planner: what one pass of T steps computes, and how far each value must reach. Renamings are gone, and so is
  * whatever nothing needs. A tile streams along the grid's last axis; a node is `lag` places behind the stream.
  */
-import { BYTES, type ScalarType } from "../../numeric/scalar.ts";
-import type { Neighbour, Plane, Stagger } from "../ir.ts";
+import type { ScalarType } from "../../numeric/scalar.ts";
+import type { Neighbour, Plane, Stagger, ValueType } from "../ir.ts";
 import { forEachExpression } from "../walk.ts";
 import { effectsOf, inputsOf, isWhole, planesOf, stagesCanFail, type RunStage, type Sweep } from "./sweep.ts";
 import { edgeCasesOf, seamsOf, wrapsOf, type EdgeCase } from "./torus.ts";
@@ -287,8 +287,8 @@ export function windowAges({ nodes, seams }: Plan): ReadonlyMap<Signal, number> 
   return ages;
 }
 
-export function wordsOf({ type }: { readonly type: ScalarType }): number {
-  return BYTES[type] === 8 ? 2 : 1;
+export function wordsOf({ type }: { readonly type: ValueType }): number {
+  return type === "long" || type === "double" ? 2 : 1;
 }
 
 /** The 32-bit words that a pass holds per column: its windows, and one row of each input on its way in. */

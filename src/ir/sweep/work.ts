@@ -1,7 +1,8 @@
 /** A rough count of a kernel's machine instructions per cell, for cost models. */
-import { BYTES, isFloating } from "../../numeric/scalar.ts";
+import { isFloating } from "../../numeric/scalar.ts";
 import type { Expression, Kernel } from "../ir.ts";
 import { forEachExpression, forEachStatement } from "../walk.ts";
+import { wordsOf } from "./plan.ts";
 
 const DIVISION = 10;
 const BY_CONSTANT = 2;
@@ -9,7 +10,7 @@ const LIBRARY_CALL = 40;
 const GATHER = 8;
 
 function workOf(expression: Expression): number {
-  const width = expression.type !== "string" && BYTES[expression.type] === 8 ? 2 : 1;
+  const width = wordsOf(expression);
   switch (expression.kind) {
     case "apply":
       return LIBRARY_CALL * width;
