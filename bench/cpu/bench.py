@@ -83,8 +83,8 @@ def run_once(command, case, threads, folder):
     """Gives the rate, its unit, and the words of the answer."""
     counts = ["SCOUT_THREADS", "OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "HL_NUM_THREADS"]
     env = {**os.environ, **dict.fromkeys(counts, str(threads)), "SCOUT_DEVICE": "cpu", "NUMBA_CACHE_DIR": str(folder)}
-    output = subprocess.run([*command, str(case.n), str(case.steps)], env=env, stdout=subprocess.PIPE, text=True, check=True)
-    first, *rest = output.stdout.splitlines()
+    output = subprocess.check_output([*command, str(case.n), str(case.steps)], env=env, text=True)
+    first, *rest = output.splitlines()
     rate, unit = first.split()
     return float(rate), unit, " ".join(line for line in rest if not line.startswith("bits")).split()
 

@@ -1,4 +1,7 @@
-"""The speed cases in Numba: `with_numba.py CASE N STEPS`. Arrays have a ring of ghost cells, and rows run in parallel."""
+"""The speed cases in Numba: `with_numba.py CASE N STEPS`.
+
+Arrays have a ring of ghost cells, and rows run in parallel.
+"""
 import math
 import sys
 import time
@@ -13,7 +16,8 @@ reducing_kernel = njit(parallel=True, cache=True, error_model="numpy", fastmath=
 
 def weighted(n, rank, factors, modulus, shift=0):
     indices = np.ogrid[(slice(0, n),) * rank][::-1]
-    return (shift + sum((factor * index % modulus).astype(np.int8) for factor, index in zip(factors, indices))) % modulus
+    terms = ((factor * index % modulus).astype(np.int8) for factor, index in zip(factors, indices))
+    return (shift + sum(terms)) % modulus
 
 
 def pattern(n, shift=0, rank=2):
@@ -54,12 +58,17 @@ def timed(steps, work, unit, function, *arguments):
     print(f"{1e-9 * work * steps / (time.perf_counter() - start):.4f} {unit}")
 
 
+@njit(inline="always")
+def laplace(south, row, north, i):
+    return north[i + 1] + south[i + 1] + row[i + 2] + row[i] - f32(4) * row[i + 1]
+
+
 @kernel
 def heat2d_step(u, v):
     for j in prange(len(u) - 2):
         south, row, north, out = u[j], u[j + 1], u[j + 2], v[j + 1]
         for i in range(len(u) - 2):
-            out[i + 1] = row[i + 1] + f32(0.25) * (north[i + 1] + south[i + 1] + row[i + 2] + row[i] - f32(4) * row[i + 1])
+            out[i + 1] = row[i + 1] + f32(0.25) * laplace(south, row, north, i)
 
 
 def heat2d(n, steps, real=f32):
@@ -77,7 +86,8 @@ def chip_step(u, v, power):
         south, row, north, out, source = u[j], u[j + 1], u[j + 2], v[j + 1], power[j]
         for i in range(len(u) - 2):
             t = row[i + 1]
-            flow = f32(0.1) * (north[i + 1] + south[i + 1] - f32(2) * t) + f32(0.12) * (row[i + 2] + row[i] - f32(2) * t)
+            flow = f32(0.1) * (north[i + 1] + south[i + 1] - f32(2) * t)
+            flow += f32(0.12) * (row[i + 2] + row[i] - f32(2) * t)
             out[i + 1] = t + f32(0.3) * (source[i] + flow + f32(0.01) * (f32(80) - t))
 
 
@@ -89,11 +99,6 @@ def chip(n, steps):
         chip_step(u, v, power)
         u, v = v, u
     print("temp", checksum(inner(u)))
-
-
-@njit(inline="always")
-def laplace(south, row, north, i):
-    return north[i + 1] + south[i + 1] + row[i + 2] + row[i] - f32(4) * row[i + 1]
 
 
 @kernel
@@ -336,7 +341,8 @@ def heat2d_double(n, steps):
     heat2d(n, steps, np.float64)
 
 
-CASES = [heat2d, heat2d_double, chip, gray_scott, wave, fdtd, heat3d, jacobi, life, lattice_boltzmann, dot, matmul, nbody]
+CASES = [heat2d, heat2d_double, chip, gray_scott, wave, fdtd, heat3d, jacobi]
+CASES += [life, lattice_boltzmann, dot, matmul, nbody]
 
 if __name__ == "__main__":
     {case.__name__: case for case in CASES}[sys.argv[1]](int(sys.argv[2]), int(sys.argv[3]))

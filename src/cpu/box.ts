@@ -117,11 +117,17 @@ export class Box implements KernelFrame {
     const { builder } = unit;
     if (row.length === 0) return () => undefined;
     const rowsBefore = builder.CreateSub(row[0], this.low(1));
-    const next = unit.slot(builder.CreateAdd(boxWords[BOX.ahead], builder.CreateMul(rowsBefore, boxWords[BOX.aheadPitch])));
+    const next = unit.slot(
+      builder.CreateAdd(boxWords[BOX.ahead], builder.CreateMul(rowsBefore, boxWords[BOX.aheadPitch])),
+    );
     const prefetch = unit.declare("llvm.prefetch.p0i8", "void", ["i8*", "i32", "i32", "i32"]);
     return () => {
       const address = unit.read(next);
-      unit.call(prefetch, this.memory.pointer("byte", address), ...DATA_INTO_SECOND_CACHE.map((word) => unit.int32(word)));
+      unit.call(
+        prefetch,
+        this.memory.pointer("byte", address),
+        ...DATA_INTO_SECOND_CACHE.map((word) => unit.int32(word)),
+      );
       builder.CreateStore(builder.CreateAdd(address, boxWords[BOX.aheadStep]), next);
     };
   }

@@ -24,7 +24,10 @@ export function extraColumns({ plane, rules }: Neighbour): number {
 /** Along y, for rows that run together, whose reads must not need a rule. */
 export function marginsForGroups({ neighbours, margins }: Footprint): Margins {
   return neighbours.reduce(
-    ({ before, after }, { offsets }) => ({ before: Math.max(before, -offsets[1]), after: Math.max(after, offsets[1]) }),
+    ({ before, after }, { offsets }) => ({
+      before: Math.max(before, -offsets[1]),
+      after: Math.max(after, offsets[1]),
+    }),
     margins[1],
   );
 }

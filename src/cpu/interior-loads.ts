@@ -51,7 +51,9 @@ export class InteriorLoads {
     for (const [start, source] of this.sources) {
       const { type, offsets, carried } = source;
       if (!carried && this.rows.length === 1) continue;
-      const at = carried ? this.carry(start, source, x) : (offset: number): Value => this.load(type, start, x, offset);
+      const at = carried
+        ? this.carry(start, source, x)
+        : (offset: number): Value => this.load(type, start, x, offset);
       this.loaded.set(start, new Map([...offsets].map((offset) => [offset, at(offset)])));
     }
   }

@@ -47,7 +47,12 @@ export class Row {
   }
 
   /** So many rows from these indices on. Where they read the same row, `source` gives the same object. */
-  static group(box: Box, [y, ...rest]: readonly Value[], neighbours: readonly Neighbour[], count: number): Row[] {
+  static group(
+    box: Box,
+    [y, ...rest]: readonly Value[],
+    neighbours: readonly Neighbour[],
+    count: number,
+  ): Row[] {
     const starts = new Map<string, Value>();
     return Array.from({ length: count }, (_, place) => {
       const indices = [box.unit.builder.CreateAdd(y, box.unit.int64(place)), ...rest];

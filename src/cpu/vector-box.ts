@@ -102,9 +102,14 @@ class VectorBox {
         builder.CreateStore(unit.int64(this.frame.plan.rows), rowsAhead);
       });
       const isDone = builder.CreateIsNotNull(unit.read(rowsAhead));
-      builder.CreateStore(builder.CreateSub(unit.read(rowsAhead), builder.CreateZExt(isDone, unit.i64)), rowsAhead);
+      builder.CreateStore(
+        builder.CreateSub(unit.read(rowsAhead), builder.CreateZExt(isDone, unit.i64)),
+        rowsAhead,
+      );
       const skipped = { ...interior, start: builder.CreateSelect(isDone, interior.start, unit.int64(-1)) };
-      unit.when(builder.CreateOr(hasEnds, builder.CreateNot(isDone)), () => this.emitRest(indices, first, skipped));
+      unit.when(builder.CreateOr(hasEnds, builder.CreateNot(isDone)), () =>
+        this.emitRest(indices, first, skipped),
+      );
     });
   }
 
@@ -127,7 +132,8 @@ class VectorBox {
     const { box, unit, lanes } = this;
     const { builder } = unit;
     const row = new Row(box, indices, this.footprint.neighbours);
-    const skip = (x: Value): Value => builder.CreateSelect(builder.CreateICmpEQ(x, skipped.start), skipped.end, x);
+    const skip = (x: Value): Value =>
+      builder.CreateSelect(builder.CreateICmpEQ(x, skipped.start), skipped.end, x);
     const next = unit.slot(skip(first));
     const [turn, done] = [unit.block("vector"), unit.block("endrow")];
     unit.continueAt(turn);
@@ -170,9 +176,17 @@ class VectorBox {
     const others = this.frame.plan.rows - 1;
     return indices.reduce((starts: Value, index, n) => {
       const isGrouped = n === 0 && others > 0;
-      const { start, end } = this.clearOfEdges(n + 1, isGrouped ? marginsForGroups(footprint) : footprint.margins[n + 1]);
-      const limit = isGrouped ? builder.CreateSub(box.scalar.binary("min", "long", end, box.high(1)), unit.int64(others)) : end;
-      const isClear = builder.CreateAnd(builder.CreateICmpSGE(index, start), builder.CreateICmpSLT(index, limit));
+      const { start, end } = this.clearOfEdges(
+        n + 1,
+        isGrouped ? marginsForGroups(footprint) : footprint.margins[n + 1],
+      );
+      const limit = isGrouped
+        ? builder.CreateSub(box.scalar.binary("min", "long", end, box.high(1)), unit.int64(others))
+        : end;
+      const isClear = builder.CreateAnd(
+        builder.CreateICmpSGE(index, start),
+        builder.CreateICmpSLT(index, limit),
+      );
       return builder.CreateAnd(starts, isClear);
     }, builder.getTrue());
   }

@@ -52,7 +52,8 @@ void scout_cpu_close(ScoutCpu *cpu) {
 int scout_cpu_threads(const ScoutCpu *cpu) { return cpu->threads; }
 
 static int64_t cells_along(const ScoutLaunchHeader *launch, int axis) {
-  return scout_divide_up(launch->high[axis] - launch->low[axis], launch->step[axis]);
+  int64_t length = launch->high[axis] - launch->low[axis];
+  return launch->step[axis] == 1 ? length : scout_divide_up(length, launch->step[axis]);
 }
 
 static ScoutCpuVersion choose_version(const ScoutCpu *cpu, const ScoutCpuKernel *kernel,
@@ -63,7 +64,7 @@ static ScoutCpuVersion choose_version(const ScoutCpu *cpu, const ScoutCpuKernel 
 
 // A tile is one aligned vector of one of the part's rows.
 static ScoutTiling tile_by_vectors(const ScoutLaunchHeader *launch, int64_t lanes) {
-  int64_t left = launch->low[0] - launch->low[0] % lanes;
+  int64_t left = launch->low[0] & -lanes;
   int64_t width = lanes == 1 ? launch->step[0] : lanes;
   int64_t columns = scout_divide_up(launch->high[0] - left, width);
   return (ScoutTiling){
@@ -107,6 +108,11 @@ static ScoutCpuBox start_box(const Run *run, int thread) {
 static void run_tiles(void *data, int64_t piece, int thread) {
   const Run *run = data;
   ScoutCpuBox box = start_box(run, thread);
+  if (run->pieces == 1 && !run->inStrips) {
+    memcpy(box.low, run->launch->low, sizeof box.low);
+    memcpy(box.high, run->launch->high, sizeof box.high);
+    return run->code(run->launch, &box);
+  }
   int64_t end = scout_share_start(run->tileCount, run->pieces, piece + 1);
   for (int64_t tile = scout_share_start(run->tileCount, run->pieces, piece); tile < end;) {
     tile = scout_next_box(&run->tiling, tile, end, &box);

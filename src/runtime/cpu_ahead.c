@@ -1,5 +1,5 @@
-// Only a pass's first and last nodes touch main memory. So that they need not wait for it, every node prefetches a
-// share of what the next turn will read or write, a little with each vector that it computes.
+// Only a pass's first and last nodes touch main memory. So that they need not wait for it, every node
+// prefetches a share of what the next turn will read or write, a little with each vector that it computes.
 #include "cpu_window.h"
 
 static bool is_steady(const ScoutCpuNode *node) { return node->stage >= 0 && !node->thin; }
@@ -18,7 +18,8 @@ static int64_t find_layer(const ScoutTile *tile, int64_t wanted, ScoutErrand *er
       if (!loaded && (signal->storeCount == 0 || !plan->pass->outputs[store[0]])) continue;
       if (count++ != wanted) continue;
       ScoutWord address = loaded ? plan->pass->views[signal->plane].address : plan->pass->outputs[store[0]];
-      errand->address = scout_layer_address(tile, address, loaded ? signal->layer : store[1], signal->elementBytes);
+      errand->address =
+          scout_layer_address(tile, address, loaded ? signal->layer : store[1], signal->elementBytes);
       errand->elementBytes = signal->elementBytes;
       errand->lag = node->lag;
       errand->bounds = loaded ? &tile->covered[n] : &tile->owned;
@@ -27,8 +28,10 @@ static int64_t find_layer(const ScoutTile *tile, int64_t wanted, ScoutErrand *er
   return count;
 }
 
-// Whole rows are one stretch of memory, of which the node takes a run. Otherwise it takes some columns of each.
-static void share_out(const ScoutTile *tile, int64_t index, int64_t share, int64_t shares, ScoutErrand *errand) {
+// Whole rows are one stretch of memory, of which the node takes a run. Otherwise it takes some columns of
+// each.
+static void share_out(const ScoutTile *tile, int64_t index, int64_t share, int64_t shares,
+                      ScoutErrand *errand) {
   const ScoutPassPlan *plan = tile->plan;
   const ScoutBounds *own = &tile->covered[index], *bounds = errand->bounds;
   bool solid = plan->axis == 2;
@@ -44,12 +47,14 @@ static void share_out(const ScoutTile *tile, int64_t index, int64_t share, int64
     first += share * run;
   } else first += share * bytes;
   errand->address += (ScoutWord)first;
-  errand->step = scout_divide_up(bytes, scout_most((own->high[0] - own->low[0]) / plan->calls[index].version.lanes - 2, 1));
+  errand->step = scout_divide_up(
+      bytes, scout_most((own->high[0] - own->low[0]) / plan->calls[index].version.lanes - 2, 1));
 }
 
 void scout_plan_errands(ScoutTile *tile) {
   const ScoutCpuSchedule *schedule = tile->plan->schedule;
-  int64_t layers = tile->plan->pass->sweep->rank > 1 ? find_layer(tile, -1, NULL) : 0, runners = 0, runner = 0;
+  int64_t layers = tile->plan->pass->sweep->rank > 1 ? find_layer(tile, -1, NULL) : 0, runners = 0,
+          runner = 0;
   for (int64_t n = 0; n < schedule->nodeCount; n++) runners += is_steady(&schedule->nodes[n]);
   for (int64_t n = 0; n < schedule->nodeCount; n++) {
     ScoutErrand *errand = &tile->errands[n];

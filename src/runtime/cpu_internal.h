@@ -18,10 +18,11 @@ struct ScoutCpu {
   int threads, level;
   ScoutCaches caches;
   ScoutForcedTiles forced;
-  ScoutScratch scratch, rows; // a pass's rows start as zeros, and hold nothing but values of cells
+  ScoutScratch scratch, rows; // the rows of passes are kept apart, so that stray lanes meet only cells
 };
 
-// Makes it at least so big, and aligned to a cache line. It is all zero when it has grown. False without memory.
+// Makes it at least so big, and aligned to a cache line. It is all zero when it has grown. False without
+// memory.
 bool scout_reserve_scratch(ScoutScratch *scratch, size_t bytes);
 
 static inline int64_t scout_whole_lines(int64_t bytes) { return scout_round_up(bytes, SCOUT_CACHE_LINE); }

@@ -7,8 +7,8 @@
 // Vector code adds -0 to up to this many leaves either side of its box's own.
 enum { SCOUT_LEAF_MARGIN = 16 };
 
-// Where the rows of one layer are, as neighbours are read from it or an output is stored to it. With `last` for the
-// index along the grid's last axis (0 in 1-D), column 0 of a row is at the address
+// Where the rows of one layer are, as neighbours are read from it or an output is stored to it. With `last`
+// for the index along the grid's last axis (0 in 1-D), column 0 of a row is at the address
 //   starts[last & mask] + last * stride, plus y * pitch in 3-D.
 typedef struct {
   const ScoutWord *starts;
@@ -22,14 +22,17 @@ static inline ScoutCpuStream scout_view_stream(const ScoutView *view, const Scou
   return (ScoutCpuStream){address, 0, rank == 3 ? view->slice * elementBytes : pitch, rank == 3 ? pitch : 0};
 }
 
-// Memory to prefetch while a box runs. The address moves on by `pitch` bytes a row, and `step` bytes a vector.
+// Memory to prefetch while a box runs. The address moves on by `pitch` bytes a row, and `step` bytes a
+// vector.
 typedef struct {
   ScoutWord address;
   int64_t pitch, step;
 } ScoutCpuAhead;
 
 // Even a prefetch of nothing needs an address that is mapped, or it is slow.
-static inline ScoutCpuAhead scout_nothing_ahead(const void *cached) { return (ScoutCpuAhead){(ScoutWord)cached, 0, 0}; }
+static inline ScoutCpuAhead scout_nothing_ahead(const void *cached) {
+  return (ScoutCpuAhead){(ScoutWord)cached, 0, 0};
+}
 
 // The cells of one call: from `low` by the launch's step while below `high`. It is never empty.
 typedef struct {
@@ -43,8 +46,9 @@ typedef struct {
   // It is an address and no pointer because index 0 may lie far outside the buffer.
   ScoutWord leaves;
   int64_t sumStride, leafShift, leafPitch, leafSlice;
-  // Vector code reaches cell (x, y, z) in its streams at those indices plus `shift`. A circular read that passes an
-  // edge goes on by `period` from where it lands, so with a period of 0 it reads the other end of the stream.
+  // Vector code reaches cell (x, y, z) in its streams at those indices plus `shift`. A circular read that
+  // passes an edge goes on by `period` from where it lands, so with a period of 0 it reads the other end of
+  // the stream.
   const ScoutCpuStream *streams;
   int64_t shift[3], period[3];
   ScoutCpuAhead ahead;

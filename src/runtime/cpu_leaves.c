@@ -20,7 +20,9 @@ ScoutLeaves scout_plan_leaves(const ScoutPass *pass, int64_t sumCount) {
 }
 
 // The root of each run follows the leaves.
-static double *roots_of(const ScoutLeaves *leaves) { return leaves->values + leaves->sumCount * leaves->stride; }
+static double *roots_of(const ScoutLeaves *leaves) {
+  return leaves->values + leaves->sumCount * leaves->stride;
+}
 
 int64_t scout_leaves_bytes(const ScoutLeaves *leaves) {
   return leaves->sumCount * (leaves->stride + leaves->runCount) * (int64_t)sizeof(double);
@@ -28,7 +30,8 @@ int64_t scout_leaves_bytes(const ScoutLeaves *leaves) {
 
 static void for_each_run(ScoutCpu *cpu, ScoutLeaves *leaves, void (*task)(void *, int64_t, int)) {
   int64_t pieces = leaves->sumCount * leaves->runCount;
-  int64_t threads = scout_least(cpu->threads, 1 + leaves->sumCount * leaves->stride / RUN_LENGTH / RUNS_PER_THREAD);
+  int64_t threads =
+      scout_least(cpu->threads, 1 + leaves->sumCount * leaves->stride / RUN_LENGTH / RUNS_PER_THREAD);
   scout_threads_run(cpu->pool, &(ScoutJob){task, leaves, pieces, (int)threads});
 }
 

@@ -1,4 +1,5 @@
-// The floating sums of a pass. Tiles add to the leaves of sum_order.h, which are joined when all have finished.
+// The floating sums of a pass. Tiles add to the leaves of sum_order.h, which are joined when all have
+// finished.
 #ifndef SCOUT_CPU_LEAVES_H
 #define SCOUT_CPU_LEAVES_H
 

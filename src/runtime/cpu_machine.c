@@ -107,7 +107,8 @@ static int64_t cache_bytes(int name, int64_t usual) {
 }
 
 ScoutCaches scout_cpu_caches(void) {
-  return (ScoutCaches){cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 32 << 10), cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)};
+  return (ScoutCaches){cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
+                       cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)};
 }
 
 ScoutForcedTiles scout_forced_tiles(void) {
@@ -122,7 +123,9 @@ ScoutForcedTiles scout_forced_tiles(void) {
     if (!*end) return forced;
     text = end + 1;
   }
-  fprintf(stderr, "warning: SCOUT_CPU_TILES is '%s', but must be STEPS[,WIDTH[,HEIGHT[,BAND[,ROWS]]]], each from 0 to %d\n",
+  fprintf(stderr,
+          "warning: SCOUT_CPU_TILES is '%s', but must be STEPS[,WIDTH[,HEIGHT[,BAND[,ROWS]]]], each from 0 "
+          "to %d\n",
           given, LARGEST_FORCED_SIZE);
   return (ScoutForcedTiles){0};
 }

@@ -36,7 +36,8 @@ static bool meet_part(const ScoutLaunchHeader *launch, const ScoutPiece *piece, 
   return scout_intersect(&part, &piece->bounds, met);
 }
 
-static void keep_cells(const Turn *turn, const ScoutPiece *piece, ScoutWindow *output, const ScoutWindow *kept) {
+static void keep_cells(const Turn *turn, const ScoutPiece *piece, ScoutWindow *output,
+                       const ScoutWindow *kept) {
   const ScoutLaunchHeader *launch = turn->call->launch;
   bool dense = launch->step[0] == 1 && launch->step[1] == 1 && launch->step[2] == 1;
   ScoutBounds met, slabs[MOST_SLABS];
@@ -44,7 +45,8 @@ static void keep_cells(const Turn *turn, const ScoutPiece *piece, ScoutWindow *o
   if (dense && meet_part(launch, piece, &met)) count = cut_slabs(piece->bounds, &met, slabs);
   else slabs[0] = piece->bounds;
   for (int n = 0; n < count; n++)
-    scout_copy_cells(turn->tile, &output->stream, &kept->stream, &slabs[n], (int64_t[3]){0}, output->elementBytes);
+    scout_copy_cells(turn->tile, &output->stream, &kept->stream, &slabs[n], (int64_t[3]){0},
+                     output->elementBytes);
 }
 
 // Rows that the part misses altogether are handed on, not copied.
@@ -77,13 +79,15 @@ static void call_kernel(Turn *turn, const ScoutBounds *bounds, const int64_t shi
   if (!scout_clip_box(call->launch, box)) return;
   box->totals = reduces ? tile->totals + call->firstResult : tile->idleTotals;
   if (!reduces) {
-    box->leaves = (ScoutWord)tile->idleLeaves + (ScoutWord)(SCOUT_LEAF_MARGIN - box->low[0] / 4) * sizeof(double);
+    box->leaves =
+        (ScoutWord)tile->idleLeaves + (ScoutWord)(SCOUT_LEAF_MARGIN - box->low[0] / 4) * sizeof(double);
     box->sumStride = box->leafShift = box->leafPitch = box->leafSlice = 0;
   } else if (call->counts) scout_aim_at_leaves(&tile->plan->leaves, call->firstSum, box);
   call->version.code(call->launch, box);
 }
 
-// A halo's cells are true copies of other tiles' cells, so a maximum may take them in again, but a sum may not.
+// A halo's cells are true copies of other tiles' cells, so a maximum may take them in again, but a sum may
+// not.
 static void run_piece(Turn *turn, const ScoutPiece *piece) {
   ScoutBounds owned, slabs[MOST_SLABS];
   if (!turn->call->counts) return call_kernel(turn, &piece->bounds, piece->shift, true);
@@ -108,12 +112,14 @@ void scout_run_node(ScoutTile *tile, int64_t index, const ScoutBounds *bounds) {
   turn.box.streams = streams;
   turn.box.ahead = scout_errand_ahead(tile, index);
   for (int axis = 0; axis < 3; axis++)
-    turn.box.period[axis] = axis == plan->axis || plan->shape->count[axis] > 1 ? plan->shape->period[axis] : 0;
+    turn.box.period[axis] =
+        axis == plan->axis || plan->shape->count[axis] > 1 ? plan->shape->period[axis] : 0;
 
   ScoutPiece pieces[SCOUT_MOST_PIECES];
   int count = scout_cut_pieces(plan->shape, bounds, pieces);
   if (node->keptCount > 0) prepare_kept_outputs(&turn, pieces, count, end);
   else
-    for (int64_t n = node->readCount; n < streamCount; n++) scout_window_extend(tile, &tile->windows[signals[n]], end);
+    for (int64_t n = node->readCount; n < streamCount; n++)
+      scout_window_extend(tile, &tile->windows[signals[n]], end);
   for (int n = 0; n < count; n++) run_piece(&turn, &pieces[n]);
 }

@@ -45,7 +45,8 @@ static ScoutWord *write_arguments(Run *run, const ScoutCpuNode *node, ScoutWord 
   words += HEADER_WORDS;
   for (int64_t n = 0; n < stage->kernel->planeCount; n++) {
     int64_t uses = stage->kernel->planeUses[n];
-    for (int views = !!(uses & SCOUT_READS) + !!(uses & SCOUT_WRITES); views > 0; views--, words += VIEW_WORDS)
+    for (int views = !!(uses & SCOUT_READS) + !!(uses & SCOUT_WRITES); views > 0;
+         views--, words += VIEW_WORDS)
       memcpy(words, &pass->views[stage->planes[n]], sizeof(ScoutView));
   }
   for (int64_t n = 0; n < stage->kernel->scalarCount; n++) *words++ = arguments[stage->scalars[n]];
@@ -62,7 +63,8 @@ static void prepare_calls(const ScoutCpu *cpu, Run *run, ScoutCall *calls, Scout
         .version = kernel->cpu->versions[cpu->level],
         .launch = (const ScoutLaunchHeader *)words,
         .firstResult = node->step * sweep->resultCount + node->firstReduction,
-        .firstSum = node->step * sums_before(sweep, sweep->resultCount) + sums_before(sweep, node->firstReduction),
+        .firstSum =
+            node->step * sums_before(sweep, sweep->resultCount) + sums_before(sweep, node->firstReduction),
         .effectful = kernel->reductionCount > 0 || kernel->flags & SCOUT_CAN_FAIL,
     };
     for (int64_t r = 0; r < kernel->reductionCount; r++)
@@ -92,7 +94,9 @@ static bool prepare(ScoutCpu *cpu, Run *run) {
   return true;
 }
 
-static int64_t tile_count(const ScoutCpuShape *shape) { return shape->count[0] * shape->count[1] * shape->count[2]; }
+static int64_t tile_count(const ScoutCpuShape *shape) {
+  return shape->count[0] * shape->count[1] * shape->count[2];
+}
 
 static int64_t result_count(const ScoutPassPlan *plan) {
   return plan->schedule->schedule.steps * plan->pass->sweep->resultCount;
@@ -107,8 +111,10 @@ static void run_tiles(void *data, int64_t piece, int thread) {
   const ScoutPassPlan *plan = &run->plan;
   ScoutTile *tile = run->tiles[thread];
   if (!tile) {
-    tile = scout_open_tile(plan, run->tileMemory + thread * run->tileBytes, run->rowMemory + thread * run->rowBytes);
-    for (int64_t n = 0; n < result_count(plan); n++) tile->totals[n] = scout_total_identity(reduction_of(plan, n));
+    tile = scout_open_tile(plan, run->tileMemory + thread * run->tileBytes,
+                           run->rowMemory + thread * run->rowBytes);
+    for (int64_t n = 0; n < result_count(plan); n++)
+      tile->totals[n] = scout_total_identity(reduction_of(plan, n));
     run->tiles[thread] = tile;
   }
   int64_t end = scout_least((piece + 1) * plan->shape->run, tile_count(plan->shape));
@@ -124,7 +130,8 @@ static void give_results(ScoutCpu *cpu, Run *run) {
     int64_t reduction = reduction_of(plan, n);
     results[n] = scout_total_identity(reduction);
     for (int64_t thread = 0; thread < plan->shape->threads; thread++)
-      if (run->tiles[thread]) results[n] = scout_combine_totals(reduction, results[n], run->tiles[thread]->totals[n]);
+      if (run->tiles[thread])
+        results[n] = scout_combine_totals(reduction, results[n], run->tiles[thread]->totals[n]);
     if (reduction == SCOUT_SUM) memcpy(&results[n], sum++, sizeof *sum);
   }
   if (plan->pass->sweep->canFail) results[result_count(plan)] = run->report.failedSite != 0;
@@ -134,7 +141,8 @@ bool scout_cpu_run_pass(ScoutCpu *cpu, const ScoutPass *pass, const ScoutCpuSche
                         const ScoutCpuShape *shape) {
   const ScoutSweep *sweep = pass->sweep;
   Run run = {.plan = {.pass = pass, .schedule = schedule, .shape = shape, .axis = scout_stream_axis(sweep)}};
-  run.plan.leaves = scout_plan_leaves(pass, schedule->schedule.steps * sums_before(sweep, sweep->resultCount));
+  run.plan.leaves =
+      scout_plan_leaves(pass, schedule->schedule.steps * sums_before(sweep, sweep->resultCount));
   if (!prepare(cpu, &run)) return false;
   scout_clear_leaves(cpu, &run.plan.leaves);
   int64_t pieces = scout_divide_up(tile_count(shape), shape->run);

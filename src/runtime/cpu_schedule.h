@@ -19,8 +19,8 @@ typedef struct {
   int64_t thin;            // its part is a wall or a point
   int64_t lag;             // in rows, behind the stream
   int64_t low[3], high[3]; // what it adds to the bounds of a tile's own cells
-  // In the lists, one after another: the signals of the kernel's streams, those that its outputs keep outside its
-  // part, and those that no later node uses.
+  // In the lists, one after another: the signals of the kernel's streams, those that its outputs keep outside
+  // its part, and those that no later node uses.
   int64_t readCount, outputCount, keptCount, releaseCount, signals;
 } ScoutCpuNode;
 

@@ -8,7 +8,11 @@ static const double PER_OPERATION = 0.35, PER_ROW = 30, PER_CALL = 200, PER_TILE
 static const double PER_LAUNCH = 500, PER_PASS_NODE = 150, PER_WAKING = 3000;
 static const double PER_CACHED_BYTE = 0.03, PER_DISTANT_BYTE = 0.2;
 
-enum { MOST_TURN_ROWS = 8, NARROWEST_IN_FIRST_CACHE = 1024, WIDEST_SOLID = 1024, WORK_PER_THREAD = 20000 };
+// A leaf is cleared, added to and joined. Leaves may take this much memory, or a quarter of what the pass
+// moves.
+static const double LEAF_VISITS = 3, LEAF_ALLOWANCE = 16 << 20;
+
+enum { TURN_ROWS = 8, WIDEST_ROW_BYTES = 4608, WIDEST_SOLID = 1024, WORK_PER_THREAD = 20000 };
 
 // What the model needs to know of a schedule. Sizes are per cell, and the rest per pass.
 typedef struct {
@@ -16,11 +20,13 @@ typedef struct {
   const ScoutSweep *sweep;
   const ScoutCpuSchedule *schedule;
   int64_t lanes;                      // the most of any stage; 1 if one has no vector code
+  int64_t elementBytes;               // the most of any signal
   int64_t leafRows;                   // 0 without sums
   int64_t low[3], high[3];            // the halo
   double meanHalo[3];                 // both sides together
   double work, calls;                 // cycles per cell, and nodes
   double stageBytes, passBytes;       // that plain launches move, and that the pass does
+  double leafBytes;                   // that the sums of all its steps take
   int64_t held[SCOUT_ROW_KINDS];      // rows that outlast a turn
   int64_t mostAlive[SCOUT_ROW_KINDS]; // signals between their making and their last use in a turn
 } Profile;
@@ -34,7 +40,8 @@ static void profile_stage(Profile *profile, const ScoutCpuNode *node) {
   double work = PER_OPERATION * (double)kernel->cost / (double)lanes;
   profile->work += work;
   profile->calls++;
-  for (int axis = 0; axis < 3; axis++) profile->meanHalo[axis] += work * (double)(node->high[axis] - node->low[axis]);
+  for (int axis = 0; axis < 3; axis++)
+    profile->meanHalo[axis] += work * (double)(node->high[axis] - node->low[axis]);
   for (int64_t n = 0; n < node->readCount + node->outputCount; n++)
     profile->stageBytes += (double)schedule->signals[scout_node_reads(schedule, node)[n]].elementBytes;
 }
@@ -44,6 +51,7 @@ static void profile_signals(Profile *profile, const ScoutCpuNode *node, int64_t 
   for (int64_t n = 0; n < node->outputCount; n++) {
     const ScoutCpuSignal *signal = &schedule->signals[scout_node_outputs(schedule, node)[n]];
     int kind = scout_row_kind(signal);
+    profile->elementBytes = scout_most(profile->elementBytes, signal->elementBytes);
     profile->held[kind] += signal->age;
     profile->mostAlive[kind] = scout_most(profile->mostAlive[kind], ++alive[kind]);
     profile->passBytes += (double)(signal->elementBytes * (signal->storeCount + (signal->plane >= 0)));
@@ -54,7 +62,7 @@ static void profile_signals(Profile *profile, const ScoutCpuNode *node, int64_t 
 
 static Profile profile_of(const ScoutCpu *cpu, const ScoutSweep *sweep, const ScoutCpuSchedule *schedule,
                           const int64_t cells[3]) {
-  Profile profile = {.cpu = cpu, .sweep = sweep, .schedule = schedule, .lanes = 4};
+  Profile profile = {.cpu = cpu, .sweep = sweep, .schedule = schedule, .lanes = 4, .elementBytes = 1};
   int64_t alive[SCOUT_ROW_KINDS] = {0};
   for (const ScoutCpuNode *node = schedule->nodes; node < schedule->nodes + schedule->nodeCount; node++) {
     if (node->stage >= 0) profile_stage(&profile, node);
@@ -65,8 +73,11 @@ static Profile profile_of(const ScoutCpu *cpu, const ScoutSweep *sweep, const Sc
     }
   }
   for (int axis = 0; profile.work > 0 && axis < 3; axis++) profile.meanHalo[axis] /= profile.work;
-  for (int64_t n = 0; n < sweep->resultCount; n++)
-    if (sweep->reductions[n] == SCOUT_SUM) profile.leafRows = scout_sweep_sum_order(sweep, cells).leafRows;
+  for (int64_t n = 0; n < sweep->resultCount; n++) {
+    if (sweep->reductions[n] != SCOUT_SUM) continue;
+    profile.leafRows = scout_sweep_sum_order(sweep, cells).leafRows;
+    profile.leafBytes += (double)schedule->schedule.steps * sizeof(double) / (double)(4 * profile.leafRows);
+  }
   return profile;
 }
 
@@ -97,7 +108,7 @@ static void cut_bands(const Profile *profile, ScoutCpuShape *shape, int64_t most
   cut(shape, scout_stream_axis(profile->sweep), most, scout_most(profile->leafRows, 1));
 }
 
-// The rows that one node reads and writes stay in the first cache if they can, and all rows in the second.
+// All of a tile's rows stay in the second cache. Narrowing them to fit the first costs more than it gains.
 static void cut_across(const Profile *profile, ScoutCpuShape *shape) {
   const ScoutCaches *caches = &profile->cpu->caches;
   int64_t alive = scout_most(bytes_of(profile->mostAlive), 1), held = bytes_of(profile->held);
@@ -109,10 +120,9 @@ static void cut_across(const Profile *profile, ScoutCpuShape *shape) {
     int64_t halo = profile->high[1] - profile->low[1];
     return cut(shape, 1, scout_most(area / shape->size[0] - halo, 4), 1);
   }
-  shape->turnRows = MOST_TURN_ROWS;
-  while (shape->turnRows > 2 && first / (alive * (shape->turnRows + 1)) < NARROWEST_IN_FIRST_CACHE) shape->turnRows /= 2;
-  int64_t width = scout_most(first / (alive * (shape->turnRows + 1)), NARROWEST_IN_FIRST_CACHE);
-  cut(shape, 0, scout_least(width, second / (held + alive * shape->turnRows)), profile->lanes);
+  shape->turnRows = TURN_ROWS;
+  int64_t widest = WIDEST_ROW_BYTES / profile->elementBytes;
+  cut(shape, 0, scout_least(widest, second / (held + alive * TURN_ROWS)), profile->lanes);
 }
 
 static double cells_of(const ScoutCpuShape *shape) {
@@ -120,7 +130,8 @@ static double cells_of(const ScoutCpuShape *shape) {
 }
 
 static double per_byte(const Profile *profile, const ScoutCpuShape *shape, double threads) {
-  bool cached = cells_of(shape) * profile->passBytes / threads <= (double)profile->cpu->caches.second;
+  bool cached = cells_of(shape) * (profile->passBytes + profile->leafBytes) / threads <=
+                (double)profile->cpu->caches.second;
   return cached ? PER_CACHED_BYTE : PER_DISTANT_BYTE;
 }
 
@@ -151,7 +162,8 @@ static double pass_cost(const Profile *profile, ScoutCpuShape *shape) {
                 (double)profile->schedule->nodeCount * (turns * PER_CALL + PER_TILE_NODE);
   double run = fmin((double)shape->run, tiles), runs = ceil(tiles / run);
   double threads = fmin(threads_for(profile, work * tiles), runs);
-  double tile = work + loaded * profile->passBytes * per_byte(profile, shape, threads);
+  double tile = work + loaded * (profile->passBytes + LEAF_VISITS * profile->leafBytes) *
+                           per_byte(profile, shape, threads);
   shape->threads = (int64_t)threads;
   // Threads do not finish together, and the last one may be a good part of a run behind.
   double longest = threads > 1 ? (ceil(runs / threads) + 0.25) * run * tile + PER_WAKING : tiles * tile;
@@ -207,7 +219,10 @@ ScoutCpuShape scout_cpu_shape(const ScoutCpu *cpu, const ScoutSweep *sweep, cons
   if (profile.lanes == 1 || cpu->level == 0) return shape;
   cut_across(&profile, &shape);
   choose_bands(&profile, &shape);
-  shape.cost = shape.cost < plain_cost(&profile, &shape) ? shape.cost / (double)schedule->schedule.steps : INFINITY;
+  shape.cost =
+      shape.cost < plain_cost(&profile, &shape) ? shape.cost / (double)schedule->schedule.steps : INFINITY;
+  if (profile.leafBytes > fmax(LEAF_ALLOWANCE / cells_of(&shape), profile.passBytes / 4))
+    shape.cost = INFINITY;
   if (cpu->forced.given) force(&profile, &shape);
   make_room(&profile, &shape);
   return shape;

@@ -5,7 +5,8 @@
 #include "cpu.h"
 #include "cpu_schedule.h"
 
-// Rows of scratch are kept apart by size, and integers apart from floats, as which they would be slow denormals.
+// Rows of scratch are kept apart by size, and integers apart from floats, as which they would be slow
+// denormals.
 enum { SCOUT_ROW_KINDS = 5 };
 
 static inline int scout_row_kind(const ScoutCpuSignal *signal) {

@@ -11,7 +11,8 @@ int scout_cut_pieces(const ScoutCpuShape *shape, const ScoutBounds *bounds, Scou
     int uncut = count;
     count = 0;
     for (int64_t shift = -period; shift <= period; shift += period) {
-      int64_t low = scout_most(bounds->low[axis], shift), high = scout_least(bounds->high[axis], shift + period);
+      int64_t low = scout_most(bounds->low[axis], shift),
+              high = scout_least(bounds->high[axis], shift + period);
       for (int n = 0; low < high && n < uncut; n++, count++) {
         pieces[count] = pieces[n];
         pieces[count].bounds.low[axis] = low;
@@ -36,7 +37,8 @@ static ScoutBounds cover(const ScoutTile *tile, int64_t index) {
     // Whole vectors are faster than parts of them, and nothing reads the extra cells.
     if (axis == 0 && node->stage >= 0 && !call->effectful) {
       if (*low > 0) *low &= -call->version.lanes;
-      if (*high < period) *high = scout_least(period, (*high + call->version.lanes - 1) & -call->version.lanes);
+      if (*high < period)
+        *high = scout_least(period, (*high + call->version.lanes - 1) & -call->version.lanes);
     }
     if (plan->schedule->wraps >> axis & 1) continue;
     *low = scout_least(scout_most(*low, 0), period);
@@ -59,14 +61,16 @@ static bool rows_go_round(const ScoutTile *tile, const ScoutBounds *bounds) {
 }
 
 // Inputs are read, and outputs written, where they lie in memory if that can be done.
-static void open_window(ScoutTile *tile, const ScoutCpuNode *node, const ScoutBounds *covered, int64_t index) {
+static void open_window(ScoutTile *tile, const ScoutCpuNode *node, const ScoutBounds *covered,
+                        int64_t index) {
   const ScoutPassPlan *plan = tile->plan;
   const ScoutCpuSignal *signal = &plan->schedule->signals[index];
   const int64_t *store = plan->schedule->lists + signal->stores;
   if (node->stage < 0 && signal->plane < 0) scout_window_on_zeros(tile, index);
   else if (node->stage < 0 && !rows_go_round(tile, covered))
     scout_window_in_plane(tile, index, plan->pass->views[signal->plane].address, signal->layer);
-  else if (node->stage >= 0 && signal->storeCount > 0 && plan->pass->outputs[store[0]] && are_same(covered, &tile->owned))
+  else if (node->stage >= 0 && signal->storeCount > 0 && plan->pass->outputs[store[0]] &&
+           are_same(covered, &tile->owned))
     scout_window_in_plane(tile, index, plan->pass->outputs[store[0]], store[1]);
   else scout_window_in_scratch(tile, index);
   tile->windows[index].oldest = tile->windows[index].next = covered->low[plan->axis];
@@ -79,7 +83,8 @@ static void load(ScoutTile *tile, int64_t index, const ScoutBounds *bounds) {
   scout_window_extend(tile, window, bounds->high[plan->axis]);
   if (window->plane) return;
   int64_t bytes = signal->elementBytes;
-  ScoutWord address = scout_layer_address(tile, plan->pass->views[signal->plane].address, signal->layer, bytes);
+  ScoutWord address =
+      scout_layer_address(tile, plan->pass->views[signal->plane].address, signal->layer, bytes);
   ScoutCpuStream source = scout_plane_stream(tile, &address, bytes);
   ScoutPiece pieces[SCOUT_MOST_PIECES];
   for (int n = 0, count = scout_cut_pieces(plan->shape, bounds, pieces); n < count; n++)

@@ -1,5 +1,6 @@
-// One thread's way through a tile of a pass. Turn by turn, each node makes its next few rows. A row of scratch is
-// given back after its last use, and the last one given back is the next one taken, while it is still in cache.
+// One thread's way through a tile of a pass. Turn by turn, each node makes its next few rows. A row of
+// scratch is given back after its last use, and the last one given back is the next one taken, while it is
+// still in cache.
 //
 // Where a read goes round the grid, a tile's coordinates run on past the edge, by the shape's period.
 #ifndef SCOUT_CPU_TILE_H
@@ -50,13 +51,13 @@ typedef struct ScoutRow {
 // Where the rows of one signal are.
 typedef struct {
   ScoutCpuStream stream;
-  ScoutWord *starts;     // the stream's
-  ScoutRow **rows;       // likewise, if it is in scratch
-  ScoutWord plane;       // otherwise, the address of its layer in memory, or of the zeros
-  int64_t planeStride;   // in bytes
-  ScoutWord corner;      // how many bytes a row of scratch starts after where its (0, 0) would be
-  int64_t oldest, next;  // the rows that it holds
-  int64_t delay;         // how far behind the stream a row has had its last use
+  ScoutWord *starts;    // the stream's
+  ScoutRow **rows;      // likewise, if it is in scratch
+  ScoutWord plane;      // otherwise, the address of its layer in memory, or of the zeros
+  int64_t planeStride;  // in bytes
+  ScoutWord corner;     // how many bytes a row of scratch starts after where its (0, 0) would be
+  int64_t oldest, next; // the rows that it holds
+  int64_t delay;        // how far behind the stream a row has had its last use
   int64_t elementBytes;
   ScoutRow **freeRows;
 } ScoutWindow;
@@ -88,6 +89,7 @@ void scout_run_tile(ScoutTile *tile, int64_t index);
 // Runs a stage's node on some rows, with room for its outputs taken first.
 void scout_run_node(ScoutTile *tile, int64_t index, const ScoutBounds *bounds);
 
+// Once the nodes have their bounds, and then for each call.
 void scout_plan_errands(ScoutTile *tile);
 ScoutCpuAhead scout_errand_ahead(const ScoutTile *tile, int64_t index);
 

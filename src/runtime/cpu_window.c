@@ -48,7 +48,8 @@ static Layout layout_of(const ScoutPassPlan *plan) {
   at.totals = at.rows + rowCount * (int64_t)sizeof(ScoutRow);
   at.idleTotals = at.totals + schedule->schedule.steps * results * (int64_t)sizeof(ScoutWord);
   at.idleLeaves = at.idleTotals + results * (int64_t)sizeof(ScoutWord);
-  at.rings = at.idleLeaves + (room_along(plan->shape, 0) / 4 + 3 * SCOUT_LEAF_MARGIN) * (int64_t)sizeof(double);
+  at.rings =
+      at.idleLeaves + (room_along(plan->shape, 0) / 4 + 3 * SCOUT_LEAF_MARGIN) * (int64_t)sizeof(double);
   at.end = at.rings + ringLength * (int64_t)(sizeof(ScoutWord) + sizeof(ScoutRow *));
   return at;
 }
@@ -114,7 +115,8 @@ void scout_window_in_scratch(ScoutTile *tile, int64_t signal) {
   ScoutWindow *window = &tile->windows[signal];
   window->plane = 0;
   window->stream.pitch = tile->plan->axis == 2 ? pitch_of(tile->plan, window->elementBytes) : 0;
-  window->corner = (ScoutWord)(first_along(tile, 0) * window->elementBytes + first_along(tile, 1) * window->stream.pitch);
+  window->corner =
+      (ScoutWord)(first_along(tile, 0) * window->elementBytes + first_along(tile, 1) * window->stream.pitch);
   fill_ring(window, (ScoutWord)(*window->freeRows)->memory - window->corner);
 }
 
@@ -137,7 +139,8 @@ void scout_window_in_plane(ScoutTile *tile, int64_t signal, ScoutWord address, i
 
 void scout_window_on_zeros(ScoutTile *tile, int64_t signal) {
   ScoutWindow *window = &tile->windows[signal];
-  window->plane = (ScoutWord)tile->rowMemory + SCOUT_CPU_MARGIN - (ScoutWord)(first_along(tile, 0) * window->elementBytes);
+  window->plane = (ScoutWord)tile->rowMemory + SCOUT_CPU_MARGIN -
+                  (ScoutWord)(first_along(tile, 0) * window->elementBytes);
   window->planeStride = window->stream.pitch = 0;
   fill_ring(window, window->plane);
 }
@@ -153,7 +156,8 @@ void scout_window_extend(const ScoutTile *tile, ScoutWindow *window, int64_t end
   int64_t period = tile->plan->shape->period[tile->plan->axis];
   for (; window->plane && window->next < end; window->next++) {
     int64_t index = window->next + (window->next < 0 ? period : window->next >= period ? -period : 0);
-    window->starts[window->next & window->stream.mask] = window->plane + (ScoutWord)(index * window->planeStride);
+    window->starts[window->next & window->stream.mask] =
+        window->plane + (ScoutWord)(index * window->planeStride);
   }
   while (window->next < end) {
     ScoutRow *row = *window->freeRows;
@@ -177,7 +181,8 @@ void scout_window_release(ScoutWindow *window, int64_t end) {
 }
 
 static char *cell_of(const ScoutCpuStream *stream, int64_t xBytes, int64_t y, int64_t last) {
-  return (char *)(stream->starts[last & stream->mask] + (ScoutWord)(last * stream->stride + y * stream->pitch + xBytes));
+  return (char *)(stream->starts[last & stream->mask] +
+                  (ScoutWord)(last * stream->stride + y * stream->pitch + xBytes));
 }
 
 void scout_copy_cells(const ScoutTile *tile, const ScoutCpuStream *to, const ScoutCpuStream *from,

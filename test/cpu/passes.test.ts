@@ -77,6 +77,27 @@ describe("a gather that may fail", async () => {
   });
 });
 
+test.runIf(HAS_VECTORS)("steps are blocked only once their parts cover much of the grid", async () => {
+  const source = `
+    void main(int steps) {
+      uniform grid G[2000, 1000];
+      float@cell G u = position().x % 7;
+      for (int t = 0; t < steps; t++) {
+        int reach = t < 20 ? 30 : 1000;
+        forall cells in G[0 : 2 * reach, 0 : reach] u = 0.5 * (east(u, 1) + south(u, 2));
+      }
+      printf("%.17g\\n", sum(double(u)));
+    }`;
+  const [plain, blocked] = await Promise.all([
+    run(source, { level: 1, args: ["52"] }),
+    build(source, { simulate: false }),
+  ]);
+  expect(await blocked.run({ args: ["52"] })).toEqual(plain);
+  const launches = await launchesOf(blocked.path, ["52"], { SCOUT_THREADS: "2" });
+  expect(launches).toBeGreaterThan(20);
+  expect(launches).toBeLessThan(20 + 32 / 2);
+});
+
 /** The CPU's part of the runtime is compiled into the program, ahead of the library. */
 async function buildSanitized(text: string, sanitizers: string): Promise<string> {
   const [folder, runtime] = [scratchFolder(), join(installation.root, "src/runtime")];

@@ -1,4 +1,5 @@
-// What the OpenMP baselines share. Each takes `N STEPS`, and prints its rate and then what its Scout program does.
+// What the OpenMP baselines share. Each takes `N STEPS`, and prints its rate and then what its Scout program
+// does.
 #ifndef BASELINE_H
 #define BASELINE_H
 
@@ -37,7 +38,7 @@ static inline void *allocate(long bytes, long marginBytes) {
     exit(1);
   }
   madvise(memory, pages * HUGE_PAGE, MADV_HUGEPAGE);
-  IN_PARALLEL EACH(page, pages) memset(memory + page * HUGE_PAGE, 0, HUGE_PAGE);
+  IN_PARALLEL EACH (page, pages) memset(memory + page * HUGE_PAGE, 0, HUGE_PAGE);
   return memory + start;
 }
 
@@ -50,15 +51,16 @@ static inline void *allocate_square(long n, long elementBytes) {
 // Fills the ghosts: the one before the first cell from cell `low`, and the one after the last from `high`.
 #define FILL_ROW_GHOSTS(row, n, low, high) ((row)[-1] = (row)[low], (row)[n] = (row)[high])
 #define FILL_GHOST_ROWS(u, n, pitch, low, high)                                                              \
-  (memcpy((u) - (pitch) - 1, (u) + (low) * (pitch) - 1, ((n) + 2) * sizeof *(u)),                            \
-   memcpy((u) + (n) * (pitch) - 1, (u) + (high) * (pitch) - 1, ((n) + 2) * sizeof *(u)))
+  (memcpy((u) - (pitch)-1, (u) + (low) * (pitch)-1, ((n) + 2) * sizeof *(u)),                                \
+   memcpy((u) + (n) * (pitch)-1, (u) + (high) * (pitch)-1, ((n) + 2) * sizeof *(u)))
 
 static inline float pattern(long i, long j, long shift) { return 1 + (7 * i + 13 * j + shift) % 29 / 32.0f; }
 
 #define CHECKSUM(u, n, pitch)                                                                                \
   ({                                                                                                         \
     double total = 0;                                                                                        \
-    EACH(j, n) EACH(i, n) total += (double)(u)[j * (pitch) + i] * (1 + (3 * i + 7 * j) % 11);                \
+    EACH (j, n)                                                                                              \
+      EACH (i, n) total += (double)(u)[j * (pitch) + i] * (1 + (3 * i + 7 * j) % 11);                        \
     total;                                                                                                   \
   })
 
@@ -69,7 +71,7 @@ static inline void print_rate(double work, double start, const char *unit) {
 // Scout's `random(a, b)`: Philox4x32-10.
 static inline float random_of(uint32_t a, uint32_t b) {
   uint32_t c = 1u << 31, d = c, key0 = c, key1 = c;
-  EACH(round, 10) {
+  EACH (round, 10) {
     uint64_t first = 0xD2511F53ull * a, second = 0xCD9E8D57ull * c;
     a = (uint32_t)(second >> 32) ^ b ^ key0;
     b = (uint32_t)second;

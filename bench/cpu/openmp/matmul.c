@@ -6,19 +6,22 @@ enum { ROWS = 8, COLUMNS = 256 };
 static void add_block(const float *restrict a, const float *restrict b, float *restrict c, long n, long pitch,
                       long rows, long columns) {
   float sums[ROWS][COLUMNS] = {{0}};
-  EACH(k, n) EACH(j, rows) EACH(i, columns) sums[j][i] += a[j * pitch + k] * b[k * pitch + i];
-  EACH(j, rows) EACH(i, columns) c[j * pitch + i] += sums[j][i];
+  EACH (k, n)
+    EACH (j, rows)
+      EACH (i, columns) sums[j][i] += a[j * pitch + k] * b[k * pitch + i];
+  EACH (j, rows)
+    EACH (i, columns) c[j * pitch + i] += sums[j][i];
 }
 
 static void run(long n, long steps) {
   long pitch = pitch_for(n, 4);
   float *a = allocate_square(n, 4), *b = allocate_square(n, 4), *c = allocate_square(n, 4);
-  IN_PARALLEL EACH(j, n) EACH(i, n) {
+  IN_PARALLEL EACH (j, n) EACH (i, n) {
     a[j * pitch + i] = pattern(i, j, 0);
     b[j * pitch + i] = pattern(i, j, 6);
   }
   double start = omp_get_wtime();
-  EACH(t, steps) {
+  EACH (t, steps) {
 #pragma omp parallel for collapse(2)
     for (long i = 0; i < n; i += COLUMNS)
       for (long j = 0; j < n; j += ROWS)
