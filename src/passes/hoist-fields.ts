@@ -9,7 +9,8 @@
  *                                release @flux
  */
 import type { Label, Module, Plane, Statement } from "../ir/ir.ts";
-import { countSets, forEachStatement, mapProcedureBodies, rewriteStatements } from "../ir/walk.ts";
+import { planesUsedBy } from "../ir/plane-uses.ts";
+import { forEachStatement, mapProcedureBodies, rewriteStatements } from "../ir/walk.ts";
 import { obstacleIn } from "./sweeps/obstacles.ts";
 
 type Loop = Extract<Statement, { kind: "loop" }>;
@@ -38,20 +39,22 @@ function hoistFrom(loop: Loop): Statement | readonly Statement[] {
   return [...creates, { ...loop, body }, ...releases];
 }
 
-/** Only in a loop that is a plain list of stencil work, or several temporaries would hold their memory at once. */
+/**
+ * Only on a grid that has fields from before the loop, so that its size is fixed and has been checked. And only
+ * where the work is all stencils: the price is that several temporaries may hold their memory at once.
+ */
 function hoistable(loop: Loop): readonly Create[] {
-  const changed = countSets(loop.body);
   const direct = loop.body.flatMap((statement) =>
     statement.kind === "block" ? statement.body : [statement],
   );
+  const creates = direct.filter((statement) => statement.kind === "create");
+  const created = new Set(creates.map(({ plane }) => plane));
   const launches = direct.filter((statement) => statement.kind === "launch");
-  return direct
-    .filter((statement) => statement.kind === "create")
-    .filter(({ plane: { grid } }) => {
-      const isFixed = grid.size.every(
-        (size) => size.kind === "constant" || (size.kind === "variable" && !changed.has(size)),
-      );
-      const onGrid = launches.filter(({ kernel }) => kernel.grid === grid);
-      return isFixed && onGrid.length > 0 && onGrid.every(({ kernel }) => !obstacleIn(kernel));
-    });
+  const older = new Set(
+    launches.flatMap(planesUsedBy).flatMap((plane) => (created.has(plane) ? [] : [plane.grid])),
+  );
+  const unsuited = new Set(
+    launches.filter(({ kernel }) => obstacleIn(kernel)).map(({ kernel }) => kernel.grid),
+  );
+  return creates.filter(({ plane: { grid } }) => older.has(grid) && !unsuited.has(grid));
 }
