@@ -244,7 +244,9 @@ ScoutStatus scout_step(ScoutContext *context, const ScoutSweep *sweep, ScoutPlan
   SCOUT_TRY(attach(context, pending, planes));
   if (context->tuning && pending->streak == 0) SCOUT_TRY(scout_tune(context, &pending->sweeper, arguments));
   pending->streak++;
-  if (!context->gpu && pending->batch > 1 && covers_little(&pending->sweeper, arguments)) {
+  // On a GPU, fusing several stages still saves launches.
+  bool mayRunPlainly = context->gpu ? sweep->stageCount == 1 : pending->batch > 1;
+  if (mayRunPlainly && covers_little(&pending->sweeper, arguments)) {
     SCOUT_TRY(run_taken(context, pending));
     return scout_run_plainly(context, &pending->sweeper, arguments,
                              sweep->resultCount > 0 ? results : pending->results);

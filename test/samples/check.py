@@ -17,7 +17,8 @@ def check(name):
     size = [] if "--quick" in sys.argv else ["--full"]
     outcome = subprocess.run([sys.executable, "-B", CHECKS[name], HERE / name, *size], capture_output=True, text=True)
     passed = outcome.returncode == 0
-    print(f"{'pass' if passed else 'FAIL'} {name:20}{outcome.stdout.strip()}\n{outcome.stderr[-700:]}", end="", flush=True)
+    line = f"{'pass' if passed else 'FAIL'} {name:20}{outcome.stdout.strip()}"
+    print(f"{line}\n{outcome.stderr[-700:]}", end="", flush=True)
     return passed
 
 

@@ -18,7 +18,8 @@ def write_png(path, rows):
 
 
 def blur(x, y):
-    return sum(a * b * clamped(grey, x + i, y + j) for i, a in BINOMIAL.items() for j, b in BINOMIAL.items()) / 256 / 255
+    total = sum(a * b * clamped(grey, x + i, y + j) for i, a in BINOMIAL.items() for j, b in BINOMIAL.items())
+    return total / 256 / 255
 
 
 def sobel(x, y):

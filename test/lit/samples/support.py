@@ -110,7 +110,8 @@ def run_with_no_arguments():
     outcome = execute({}, SCOUT_STATS="stats.json")
     assert (outcome.returncode, outcome.stderr) == (0, ""), outcome
     stats = json.loads(Path("stats.json").read_text())
-    copies = (f"{stats[f'copiesTo{side}']:5} to {side.lower()} ({stats[f'bytesTo{side}']:8} B)" for side in ("Device", "Host"))
+    copies = (f"{stats[f'copiesTo{side}']:5} to {side.lower()} ({stats[f'bytesTo{side}']:8} B)"
+              for side in ("Device", "Host"))
     seconds = sum(line["seconds"] for line in stats["lines"])
     print(f"{stats['device']} {1000 * seconds:7.1f} ms {stats['launches']:7} launches ", *copies)
     if stats["device"] == "gpu":
