@@ -16,12 +16,16 @@ const C_FLAGS = [
  * @param {string} cc
  * @param {(objects: string[], path: string) => Promise<void>} combine makes the product of the object files
  * @param {readonly string[]} [flags] for the compiler, besides the usual ones
+ * @param {readonly string[]} [inputs] on which it depends, besides the folder
  * @returns {Promise<string>} the product's path
  */
-export function buildCLibrary(name, folder, cc, combine, flags = []) {
+export function buildCLibrary(name, folder, cc, combine, flags = [], inputs = []) {
   const compiler = [cc, ...C_FLAGS, ...flags];
-  const files = filesUnder(join(ROOT, folder), /\.(c|h|inc)$/);
-  return cached(name, [...compiler, ...files.map(stamp)], async (path) => {
+  // The folder `mpi` needs Open MPI's headers, so it is a library of its own.
+  const files = filesUnder(join(ROOT, folder), /\.(c|h|inc)$/).filter(
+    (file) => !file.startsWith(join(ROOT, folder, "mpi/")),
+  );
+  return cached(name, [...compiler, ...inputs, ...files.map(stamp)], async (path) => {
     const waiting = files.filter((file) => file.endsWith(".c"));
     /** @type {string[]} */
     const objects = [];

@@ -16,6 +16,7 @@ export async function prepareInstallation() {
     userFolder: USER_FOLDER,
     stamp: () => stampOfCompiler(tools),
     runtimeLibrary: () => buildRuntimeLibrary(tools),
+    mpi: async () => (await import("./mpi.js")).prepareMpi(tools, await buildRuntimeLibrary(tools)),
   };
 }
 
@@ -28,7 +29,9 @@ function stampOfCompiler(tools) {
 
 /** @returns {Promise<Tools>} */
 async function rememberedTools() {
-  const inputs = [join(ROOT, "package-lock.json"), ...filesUnder(join(ROOT, "scripts/setup"), /./)].map(stamp);
+  const inputs = [join(ROOT, "package-lock.json"), ...filesUnder(join(ROOT, "scripts/setup"), /./)].map(
+    stamp,
+  );
   inputs.push(process.env.SCOUT_LLVM ?? "");
   const record = await cached("tools.json", inputs, setUp);
   /** @type {Tools} */

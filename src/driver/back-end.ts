@@ -9,6 +9,7 @@ import type { Tiling } from "../llvm/tiled-abi.ts";
 import { emitGpu } from "../ptx/emit.ts";
 import { gpuSchedules, type StreamSchedule } from "../ptx/stream/schedules.ts";
 import { tilingOf } from "../ptx/tiled/shapes.ts";
+import { explainRanks } from "./explain-ranks.ts";
 import { explain } from "./explain.ts";
 import type { Installation } from "./installation.ts";
 import { assembleLibrary, type LibraryFiles, type Link } from "./library.ts";
@@ -47,7 +48,7 @@ function withBuild<Product>(
 ): Promise<Product> {
   const tiling = (kernel: Kernel): Tiling | undefined =>
     options.level === 2 ? tilingOf(kernel, options.fp !== "fast") : undefined;
-  const layout = layOut(module, { gpu: gpuSchedules, cpu: cpuSchedules, tiling });
+  const layout = { ...layOut(module, { gpu: gpuSchedules, cpu: cpuSchedules, tiling }), mpi: options.mpi };
   return withWorkshop((workshop) => make({ module, layout, options, installation, workshop }));
 }
 
@@ -75,7 +76,10 @@ export function generate(
       case "executable":
         return (await prepareLink(build))("program");
       case "explain":
-        return Promise.resolve(explain(module, build.layout, options.level));
+        return Promise.resolve(
+          explain(module, build.layout, options.level) +
+            (options.mpi ? explainRanks(module, build.layout) : ""),
+        );
       case "llvm":
         return showLlvm(build);
       case "llvm-gpu":
@@ -138,6 +142,7 @@ async function prepareLink(build: Build): Promise<Link> {
   const extra = options.extraGpu?.build(emitGpu(module, layout, options.extraGpu.platform), ptx);
   const [runtime] = await Promise.all([installation.runtimeLibrary(), cpu, ptx, host, extra]);
 
+  const mpi = options.mpi ? (await installation.mpi()).linkWords : [];
   workshop.write("gpu.ptx", await ptx);
   workshop.write("ptx.s", PTX_EMBEDDING);
   return async (output, ...words) => {
@@ -147,6 +152,7 @@ async function prepareLink(build: Build): Promise<Link> {
       "host.o",
       "cpu.o",
       "ptx.s",
+      ...mpi,
       runtime,
       ...LIBRARIES,
       "-o",

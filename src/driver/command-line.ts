@@ -22,8 +22,10 @@ interface Flags {
   readonly emit?: TextForm;
   readonly printAfter?: string;
   readonly check?: boolean;
+  readonly debug?: boolean;
   readonly explain?: boolean;
   readonly library?: boolean;
+  readonly mpi?: boolean;
   readonly fp: FloatingPointMode;
 }
 
@@ -32,6 +34,7 @@ Examples:
   scoutc heat2d.scout -o heat2d       make an executable
   scoutc run heat2d.scout 1000        compile it if need be, and run it
   scoutc --library heat.scout -o lib  make a library for C, Python and Node
+  scoutc doctor                       say what this machine lacks, and how to get it
   scoutc heat2d.scout --emit=ptx      show its GPU code
   scoutc heat2d.scout -D N=4096       compile with another value of the constant N`;
 
@@ -43,6 +46,11 @@ function newCommand(name: string): Command {
       new Option("-O <level>", "0 translates naively, 1 removes copies, 2 also blocks time loops")
         .choices(["0", "1", "2"])
         .default("2"),
+    )
+    .addOption(
+      new Option("--debug", "-O0 with line tables; stops at a stored NaN, or two stores to one element")
+        .conflicts("O")
+        .implies({ O: "0" }),
     )
     .option("-D <name=value>", "replace the value of a top-level const", addDefine)
     .addOption(
@@ -67,6 +75,11 @@ function describeCommand(): Command {
     .description("Compiles a Scout program into one executable that runs on an NVIDIA GPU or on CPU threads.")
     .option("-o, --output <file>", "where the result goes (default: the source's name, or stdout for --emit)")
     .option("--library", "make a library of the exported functions for C, Python and Node, in the folder -o")
+    .addOption(
+      new Option("--mpi", "make an executable that mpirun spreads over machines and GPUs").conflicts(
+        "library",
+      ),
+    )
     .addOption(new Option("--emit <form>", "show this form of the program instead").choices(TEXT_FORMS))
     .option("--print-after <pass>", "show the IR after this pass")
     .addOption(
@@ -107,7 +120,9 @@ export function readCommandLine(words: readonly string[]): Request | undefined {
   const options: CompileOptions = {
     goal: chooseGoal(flags),
     library: flags.library,
+    mpi: flags.mpi,
     level: Number(flags.O) as Level,
+    debug: flags.debug,
     fp: flags.fp,
     defines: flags.D ?? new Map(),
     printAfter: flags.printAfter,

@@ -8,6 +8,15 @@ export interface Installation {
   readonly stamp: () => string;
   /** The path of `libscout.a`, which is built first if it is missing or stale. */
   readonly runtimeLibrary: () => Promise<string>;
+  /** Open MPI is installed first if it is missing. */
+  readonly mpi: () => Promise<Mpi>;
+}
+
+export interface Mpi {
+  /** The path of `mpirun`. */
+  readonly launcher: string;
+  /** For the linker, before `libscout.a`. */
+  readonly linkWords: readonly string[];
 }
 
 export interface Tools {

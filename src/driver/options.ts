@@ -12,7 +12,11 @@ export interface CompileOptions {
   readonly goal: "check" | "explain" | "executable" | TextForm;
   /** Compiles the exported functions instead of `main`, and makes a library instead of an executable. */
   readonly library?: boolean;
+  /** Makes an executable that runs as MPI ranks. */
+  readonly mpi?: boolean;
   readonly level: Level;
+  /** Adds line tables, and checks for NaNs and clashing stores. The level must be 0. */
+  readonly debug?: boolean;
   readonly fp: FloatingPointMode;
   readonly defines: ReadonlyMap<string, string>;
   /** For the goal `ir`: a pass, or `lower` for the IR before any. */

@@ -8,6 +8,7 @@ import { describeKernel, describeProgram } from "./descriptors.ts";
 import { describeLibrary } from "./exports.ts";
 import type { HostProgram } from "./frame.ts";
 import { emitProcedure } from "./procedure.ts";
+import { describeSlabs } from "./ranks.ts";
 import { loadWord, STATUS, WORDS } from "./runtime.ts";
 import { preludeLine, signatureOf } from "./signatures.ts";
 import { describeSweep } from "./sweep-descriptors.ts";
@@ -29,11 +30,16 @@ function emitEntry({ unit, signatures }: HostProgram, name: string): Value {
   return entry;
 }
 
-function emitMain(unit: Unit, program: Value): void {
-  const run = unit.declare("scout_main", "i32", ["i8*", "i32", "i8**"]);
+function emitMain(unit: Unit, program: Value, slabs?: Value): void {
+  const types = ["i8*", "i32", "i8**"];
+  const run = slabs
+    ? unit.declare("scout_mpi_main", "i32", [...types, "i8*"])
+    : unit.declare("scout_main", "i32", types);
   unit.define(unit.declare("main", "i32", ["i32", "i8**"]), (commandLine) => {
-    const address = unit.builder.CreateBitCast(program, unit.type("i8*"));
-    unit.builder.CreateRet(unit.call(run, address, ...commandLine));
+    const address = (value: Value): Value => unit.builder.CreateBitCast(value, unit.type("i8*"));
+    unit.builder.CreateRet(
+      unit.call(run, address(program), ...commandLine, ...(slabs ? [address(slabs)] : [])),
+    );
   });
 }
 
@@ -62,6 +68,6 @@ export function emitHost(module: Module, layout: ProgramLayout): string {
   };
   const described = describeProgram(unit, module, layout, parts);
   if (module.exports) describeLibrary(unit, described, module.exports, (name) => emitEntry(program, name));
-  else emitMain(unit, described);
+  else emitMain(unit, described, layout.mpi ? describeSlabs(unit, layout) : undefined);
   return unit.finish();
 }

@@ -8,6 +8,7 @@ import { emitFileStatement } from "./files.ts";
 import type { Frame, HostProgram } from "./frame.ts";
 import { emitLaunch } from "./launch.ts";
 import { Planes, type Element } from "./planes.ts";
+import { MPI_CALLS } from "./ranks.ts";
 import { loadWord, OK, Runtime, storeWords, wordOf } from "./runtime.ts";
 import { emitForecast, emitStep } from "./step.ts";
 
@@ -93,7 +94,7 @@ export function emitProcedure(
 ): void {
   const { unit } = program;
   const [context, results, ...values] = parameters;
-  const runtime = new Runtime(unit, context);
+  const runtime = new Runtime(unit, context, program.layout.mpi ? MPI_CALLS : undefined);
   const planes = new Planes(runtime);
   const body = new Body(program.library, procedure.body, surroundingsOf(program, runtime, planes));
   procedure.parameters.forEach((parameter, n) => {

@@ -33,6 +33,7 @@ export class Runtime {
   constructor(
     readonly unit: Unit,
     readonly context: Value,
+    private readonly mpiCalls?: ReadonlySet<string>,
   ) {}
 
   /** Calls `scout_NAME` with the context and these pointers or `long`s, and returns unless it succeeds. */
@@ -82,6 +83,7 @@ export class Runtime {
     // Addresses and `long`s go in the same registers, and this cast leaves a `long` as it is.
     const words = [this.context, ...values].map((value) => unit.builder.CreatePtrToInt(value, unit.i64));
     const types = words.map(() => "i64");
-    return unit.call(unit.declare(`scout_${name}`, STATUS, types), ...words);
+    const symbol = this.mpiCalls?.has(name) ? `scout_mpi_${name}` : `scout_${name}`;
+    return unit.call(unit.declare(symbol, STATUS, types), ...words);
   }
 }

@@ -80,6 +80,8 @@ export interface ProgramLayout<Gpu extends GpuSchedule = GpuSchedule> {
   readonly kernels: ReadonlyMap<Kernel, KernelLayout>;
   /** The index of each check and print in a kernel, in order. */
   readonly sites: ReadonlyMap<Site, number>;
+  /** Whether the program runs as MPI ranks, each on a slab of every grid. */
+  readonly mpi?: boolean;
 }
 
 function layOutKernel({ kernel, part }: Launch | RunStage, index: number, tiling?: Tiling): KernelLayout {

@@ -17,6 +17,9 @@ export const PASS = {
   words: 11,
 } as const;
 
+/** Under MPI these follow all the other words: the rows of the stream that the pass owns. */
+export const SLAB = { first: 0, end: 1, words: 2 } as const;
+
 const VIEW_WORDS = 4;
 
 /** A ScoutSchedule: one way to run a pass. */

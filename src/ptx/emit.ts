@@ -40,7 +40,9 @@ export function emitGpu(
   if (module.exports) kernels.push(STRIDED_COPY);
   for (const { index, gpu } of layout.sweeps)
     kernels.push(
-      ...gpu.map((schedule, n) => streamKernel(gpuScheduleName(index, n, schedule), schedule.tiling)),
+      ...gpu.map((schedule, n) =>
+        streamKernel(gpuScheduleName(index, n, schedule), schedule.tiling, layout.mpi),
+      ),
     );
   const declarations = kernels.map((kernel) => ({
     ...kernel,

@@ -7,7 +7,8 @@
 ScoutStatus scout_buffer_new(ScoutContext *context, const ScoutPlane *plane, ScoutBuffer **buffer) {
   *buffer = malloc(sizeof **buffer);
   if (!*buffer) return scout_plane_too_large(context, plane, SCOUT_HOST);
-  **buffer = (ScoutBuffer){.bytes = plane->bytes, .references = 1, .zero = true};
+  **buffer =
+      (ScoutBuffer){.bytes = plane->bytes, .references = 1, .zero = true, .spread.depths[SCOUT_EVEN] = 1};
   LIST_INSERT_HEAD(&context->buffers, *buffer, link);
   return SCOUT_OK;
 }
@@ -32,11 +33,18 @@ ScoutStatus scout_buffer_acquire(ScoutContext *context, const ScoutPlane *plane,
   return reserve(context, plane, *buffer, side, &zeroed);
 }
 
+static ScoutStatus fill(ScoutContext *context, const ScoutPlane *plane, ScoutPlace to, ScoutPlace from) {
+  if (context->ranks) return context->ranks->copy_held(context, plane, to, from);
+  if (!from.address) return scout_zero_bytes(context, to.side, to.address, plane->bytes);
+  return scout_copy_bytes(context, to.side, to.address, from.side, from.address, plane->bytes);
+}
+
 ScoutStatus scout_buffer_duplicate(ScoutContext *context, const ScoutPlane *plane, ScoutSide side,
                                    ScoutBuffer **buffer) {
   SCOUT_TRY(scout_buffer_acquire(context, plane, side, buffer));
-  return scout_copy_bytes(context, side, (*buffer)->address[side], side, plane->buffer->address[side],
-                          plane->bytes);
+  (*buffer)->spread = plane->buffer->spread;
+  return fill(context, plane, (ScoutPlace){side, (*buffer)->address[side]},
+              (ScoutPlace){side, plane->buffer->address[side]});
 }
 
 ScoutBuffer *scout_buffer_retain(ScoutBuffer *buffer) {
@@ -70,10 +78,9 @@ ScoutStatus scout_bring(ScoutContext *context, ScoutPlane *plane, ScoutSide side
   if (buffer->valid[side]) return SCOUT_OK;
   bool zeroed;
   SCOUT_TRY(reserve(context, plane, buffer, side, &zeroed));
-  if (!buffer->zero)
-    SCOUT_TRY(
-        scout_copy_bytes(context, side, buffer->address[side], !side, buffer->address[!side], buffer->bytes));
-  else if (!zeroed) SCOUT_TRY(scout_zero_bytes(context, side, buffer->address[side], buffer->bytes));
+  ScoutPlace from = {!side, buffer->zero ? 0 : buffer->address[!side]};
+  if (!buffer->zero || !zeroed)
+    SCOUT_TRY(fill(context, plane, (ScoutPlace){side, buffer->address[side]}, from));
   buffer->valid[side] = true;
   return SCOUT_OK;
 }

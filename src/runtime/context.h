@@ -11,6 +11,7 @@
 #include "plane.h"
 #include "pool.h"
 #include "progress.h"
+#include "ranks.h"
 #include "report.h"
 #include "scout.h"
 #include "stats.h"
@@ -18,12 +19,13 @@
 #include "text.h"
 
 struct ScoutContext {
-  uintptr_t stackLimit; // first, since generated code reads it: no frame may reach below this address
+  uintptr_t stackLimit;   // first, since generated code reads it: no frame may reach below this address
   char *stackTop, *stack; // null until the first run
   const ScoutProgram *program;
   bool inLibrary;
-  ScoutCpu *cpu; // always there
-  ScoutGpu *gpu; // null where kernels run on the CPU
+  ScoutCpu *cpu;     // always there
+  ScoutGpu *gpu;     // null where kernels run on the CPU
+  ScoutRanks *ranks; // null without --mpi
   LIST_HEAD(, ScoutPlane) planes;
   LIST_HEAD(, ScoutBuffer) buffers;
   ScoutPool pools[SCOUT_SIDES];

@@ -51,6 +51,8 @@ void scout_cpu_close(ScoutCpu *cpu) {
 
 int scout_cpu_threads(const ScoutCpu *cpu) { return cpu->threads; }
 
+void scout_cpu_share_sums(ScoutCpu *cpu, const ScoutSumShare *share) { cpu->share = share; }
+
 static int64_t cells_along(const ScoutLaunchHeader *launch, int axis) {
   int64_t length = launch->high[axis] - launch->low[axis];
   return launch->step[axis] == 1 ? length : scout_divide_up(length, launch->step[axis]);
@@ -147,6 +149,7 @@ static bool prepare_reductions(ScoutCpu *cpu, const ScoutKernel *kernel, Run *ru
   for (int64_t n = 0; n < kernel->reductionCount; n++) sumCount += kernel->reductions[n] == SCOUT_SUM;
   if (sumCount > 0) {
     run->sums = scout_plan_sums(kernel, run->launch, sumCount, job->pieces);
+    run->sums.share = cpu->share;
     job->task = run_leaves;
     job->pieces = run->sums.runCount;
   }
@@ -173,7 +176,8 @@ static void finish_reductions(const ScoutKernel *kernel, const Run *run, int thr
     }
     results[n] = run->perThread[n];
     for (int thread = 1; thread < threads; thread++)
-      results[n] = scout_combine_totals(kernel->reductions[n], results[n], run->perThread[thread * run->threadWords + n]);
+      results[n] = scout_combine_totals(kernel->reductions[n], results[n],
+                                        run->perThread[thread * run->threadWords + n]);
   }
 }
 
@@ -205,6 +209,7 @@ bool scout_cpu_run(ScoutCpu *cpu, const ScoutKernel *kernel, ScoutLaunchHeader *
   run.pieces = job.pieces;
   if (!prepare_reductions(cpu, kernel, &run, &job)) return false;
   scout_threads_run(cpu->pool, &job);
+  if (run.sums.share) scout_share_runs(&run.sums, run.partials);
   finish_reductions(kernel, &run, job.threads, results);
   return true;
 }

@@ -3,6 +3,7 @@
 #define SCOUT_CPU_H
 
 #include "kernel.h"
+#include "sum_share.h"
 #include <stdbool.h>
 
 // Vector code loads past the ends of rows, so this many bytes before and after a plane must be readable.
@@ -18,6 +19,9 @@ int scout_cpu_threads(const ScoutCpu *cpu);
 // Runs the kernel to its end, and gives one word per reduction. False without memory.
 bool scout_cpu_run(ScoutCpu *cpu, const ScoutKernel *kernel, ScoutLaunchHeader *arguments, int64_t wordCount,
                    ScoutWord *results);
+
+// From now on, launches and passes cover only the share's leaves, and leave their sums there. Null ends that.
+void scout_cpu_share_sums(ScoutCpu *cpu, const ScoutSumShare *share);
 
 // Calls task(data, n) for every n below count, on all threads, and waits.
 void scout_cpu_each(ScoutCpu *cpu, int64_t count, void (*task)(void *data, int64_t n), void *data);

@@ -14,6 +14,7 @@ typedef struct {
 } ScoutScratch;
 
 struct ScoutCpu {
+  const ScoutSumShare *share; // or null
   ScoutThreads *pool;
   int threads, level;
   ScoutCaches caches;

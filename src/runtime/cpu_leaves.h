@@ -10,11 +10,13 @@ typedef struct {
   ScoutSumOrder order;
   int64_t rank, sumCount;
   int64_t pitch, stride; // of a row of leaves, which has room for a last vector's spare lanes, and of a sum
-  int64_t runCount;      // per sum
-  double *values;        // scout_leaves_bytes of them, from the caller
+  int64_t first, end;    // of the leaves that are kept, in whole rows
+  int64_t firstRun, runCount; // per sum
+  const ScoutSumShare *share; // or null
+  double *values;             // scout_leaves_bytes of them, from the caller
 } ScoutLeaves;
 
-ScoutLeaves scout_plan_leaves(const ScoutPass *pass, int64_t sumCount);
+ScoutLeaves scout_plan_leaves(const ScoutCpu *cpu, const ScoutPass *pass, int64_t sumCount);
 int64_t scout_leaves_bytes(const ScoutLeaves *leaves);
 void scout_clear_leaves(ScoutCpu *cpu, ScoutLeaves *leaves);
 

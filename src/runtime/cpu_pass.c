@@ -94,8 +94,16 @@ static bool prepare(ScoutCpu *cpu, Run *run) {
   return true;
 }
 
-static int64_t tile_count(const ScoutCpuShape *shape) {
-  return shape->count[0] * shape->count[1] * shape->count[2];
+static void count_tiles(ScoutPassPlan *plan) {
+  const ScoutCpuShape *shape = plan->shape;
+  int64_t last = plan->pass->sweep->rank - 1;
+  plan->rows = plan->pass->slab ? *plan->pass->slab : (ScoutRows){0, shape->period[last]};
+  memcpy(plan->count, shape->count, sizeof plan->count);
+  plan->count[last] = scout_divide_up(plan->rows.end - plan->rows.first, shape->size[last]);
+}
+
+static int64_t tile_count(const ScoutPassPlan *plan) {
+  return plan->count[0] * plan->count[1] * plan->count[2];
 }
 
 static int64_t result_count(const ScoutPassPlan *plan) {
@@ -117,7 +125,7 @@ static void run_tiles(void *data, int64_t piece, int thread) {
       tile->totals[n] = scout_total_identity(reduction_of(plan, n));
     run->tiles[thread] = tile;
   }
-  int64_t end = scout_least((piece + 1) * plan->shape->run, tile_count(plan->shape));
+  int64_t end = scout_least((piece + 1) * plan->shape->run, tile_count(plan));
   for (int64_t index = piece * plan->shape->run; index < end; index++) scout_run_tile(tile, index);
 }
 
@@ -141,11 +149,12 @@ bool scout_cpu_run_pass(ScoutCpu *cpu, const ScoutPass *pass, const ScoutCpuSche
                         const ScoutCpuShape *shape) {
   const ScoutSweep *sweep = pass->sweep;
   Run run = {.plan = {.pass = pass, .schedule = schedule, .shape = shape, .axis = scout_stream_axis(sweep)}};
+  count_tiles(&run.plan);
   run.plan.leaves =
-      scout_plan_leaves(pass, schedule->schedule.steps * sums_before(sweep, sweep->resultCount));
+      scout_plan_leaves(cpu, pass, schedule->schedule.steps * sums_before(sweep, sweep->resultCount));
   if (!prepare(cpu, &run)) return false;
   scout_clear_leaves(cpu, &run.plan.leaves);
-  int64_t pieces = scout_divide_up(tile_count(shape), shape->run);
+  int64_t pieces = scout_divide_up(tile_count(&run.plan), shape->run);
   scout_threads_run(cpu->pool, &(ScoutJob){run_tiles, &run, pieces, (int)shape->threads});
   give_results(cpu, &run);
   return true;

@@ -89,10 +89,10 @@ static int64_t bytes_of(const int64_t counts[SCOUT_ROW_KINDS]) {
 
 // Equal tiles of at most about `most` cells, in multiples of `unit`.
 static void cut(ScoutCpuShape *shape, int axis, int64_t most, int64_t unit) {
-  int64_t period = shape->period[axis];
-  int64_t count = scout_divide_up(period, scout_most(most, unit));
-  shape->size[axis] = scout_round_up(scout_divide_up(period, count), unit);
-  shape->count[axis] = scout_divide_up(period, shape->size[axis]);
+  int64_t span = shape->span[axis];
+  int64_t count = scout_divide_up(span, scout_most(most, unit));
+  shape->size[axis] = scout_round_up(scout_divide_up(span, count), unit);
+  shape->count[axis] = scout_divide_up(span, shape->size[axis]);
 }
 
 // No leaf of a sum may be shared by two threads. On a line, a tile also stays within one row of the fold.
@@ -126,7 +126,7 @@ static void cut_across(const Profile *profile, ScoutCpuShape *shape) {
 }
 
 static double cells_of(const ScoutCpuShape *shape) {
-  return (double)shape->period[0] * (double)shape->period[1] * (double)shape->period[2];
+  return (double)shape->span[0] * (double)shape->span[1] * (double)shape->span[2];
 }
 
 static double per_byte(const Profile *profile, const ScoutCpuShape *shape, double threads) {
@@ -152,7 +152,7 @@ static double pass_cost(const Profile *profile, ScoutCpuShape *shape) {
   double computed[3], loaded = 1, tiles = 1;
   for (int axis = 0; axis < 3; axis++) {
     double size = (double)scout_least(shape->size[axis], shape->period[axis]);
-    bool spans = shape->count[axis] == 1;
+    bool spans = shape->count[axis] == 1 && shape->span[axis] == shape->period[axis];
     computed[axis] = size + (spans ? 0 : profile->meanHalo[axis] + (axis == 0 ? (double)profile->lanes : 0));
     loaded *= size + (spans ? 0 : (double)(profile->high[axis] - profile->low[axis]) / 2);
     tiles *= (double)shape->count[axis];
@@ -174,7 +174,7 @@ static double pass_cost(const Profile *profile, ScoutCpuShape *shape) {
 static void choose_bands(const Profile *profile, ScoutCpuShape *shape) {
   shape->cost = pass_cost(profile, shape);
   if (profile->sweep->rank == 1) return;
-  int64_t rows = shape->period[scout_stream_axis(profile->sweep)];
+  int64_t rows = shape->span[scout_stream_axis(profile->sweep)];
   for (int64_t bands = 2; bands <= scout_least(rows, 8 * profile->cpu->threads); bands += 1 + bands / 16) {
     ScoutCpuShape trial = *shape;
     cut_bands(profile, &trial, scout_divide_up(rows, bands));
@@ -210,10 +210,20 @@ static void make_room(const Profile *profile, ScoutCpuShape *shape) {
 
 ScoutCpuShape scout_cpu_shape(const ScoutCpu *cpu, const ScoutSweep *sweep, const ScoutCpuSchedule *schedule,
                               const int64_t cells[3]) {
+  return scout_cpu_slab_shape(cpu, sweep, schedule, cells, cells[sweep->rank - 1]);
+}
+
+ScoutCpuShape scout_cpu_slab_shape(const ScoutCpu *cpu, const ScoutSweep *sweep,
+                                   const ScoutCpuSchedule *schedule, const int64_t cells[3],
+                                   int64_t slabRows) {
   ScoutCpuShape shape = {.cost = INFINITY, .count = {1, 1, 1}, .turnRows = 1, .run = 1};
   for (int axis = 0; axis < 3; axis++) {
     if (cells[axis] < schedule->schedule.fewestCells[axis]) return shape;
-    shape.size[axis] = shape.period[axis] = cells[axis] + (sweep->seams >> axis & 1);
+    int64_t seam = sweep->seams >> axis & 1;
+    shape.period[axis] = cells[axis] + seam;
+    // A line's tiles are narrow, whatever its length.
+    shape.size[axis] = shape.span[axis] =
+        (axis > 0 && axis == sweep->rank - 1 ? slabRows : cells[axis]) + seam;
   }
   Profile profile = profile_of(cpu, sweep, schedule, cells);
   if (profile.lanes == 1 || cpu->level == 0) return shape;

@@ -19,6 +19,7 @@ static inline int64_t scout_kind_bytes(int kind) { return kind == 0 ? 1 : kind %
 typedef struct {
   double cost;                 // in cycles per step; infinite if plain launches do better, or it cannot run
   int64_t period[3];           // the cells, and one more where anything is staggered
+  int64_t span[3];             // that the tiles are fitted to: the period, or less in one MPI rank's slab
   int64_t size[3], count[3];   // of tiles
   int64_t before[3], after[3]; // the room for halos; 0 across a tile that spans the grid
   int64_t turnRows;            // that each node makes at a time
@@ -29,5 +30,10 @@ typedef struct {
 
 ScoutCpuShape scout_cpu_shape(const ScoutCpu *cpu, const ScoutSweep *sweep, const ScoutCpuSchedule *schedule,
                               const int64_t cells[3]);
+
+// The same, for passes over slabs of up to so many rows.
+ScoutCpuShape scout_cpu_slab_shape(const ScoutCpu *cpu, const ScoutSweep *sweep,
+                                   const ScoutCpuSchedule *schedule, const int64_t cells[3],
+                                   int64_t slabRows);
 
 #endif

@@ -72,8 +72,19 @@ void scout_sum_run(const ScoutSumPlan *plan, ScoutCpuCode *code, int64_t piece, 
     if (plan->rank == 1) run_folded(plan, code, &box);
     else if (scout_clip_box(plan->launch, &box)) code(plan->launch, &box);
   }
-  for (int64_t n = 0; n < plan->sumCount; n++)
-    partials[n * plan->runCount + piece] = scout_sum_tree(leaves + n * box.sumStride, 0, end - first);
+  for (int64_t n = 0; n < plan->sumCount; n++) {
+    double *own = leaves + n * box.sumStride;
+    if (plan->share)
+      scout_share_roots(plan->share, n, (ScoutSumNodes){own, first, end - first, 1}, plan->runLength);
+    partials[n * plan->runCount + piece] = scout_sum_tree(own, 0, end - first);
+  }
+}
+
+void scout_share_runs(const ScoutSumPlan *plan, double *partials) {
+  for (int64_t n = 0; n < plan->sumCount; n++) {
+    ScoutSumNodes runs = {partials + n * plan->runCount, plan->firstRun, plan->runCount, plan->runLength};
+    scout_share_roots(plan->share, n, runs, INT64_MAX);
+  }
 }
 
 // A node without its sibling moves up as it is, since adding -0 changes nothing.

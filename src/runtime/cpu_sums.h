@@ -5,6 +5,7 @@
 
 #include "cpu_tiling.h"
 #include "sum_order.h"
+#include "sum_share.h"
 
 typedef struct {
   const ScoutLaunchHeader *launch;
@@ -13,6 +14,7 @@ typedef struct {
   ScoutTiling leaves;
   int64_t runLength;
   int64_t firstRun, runCount; // the runs from the part's first cell to its last
+  const ScoutSumShare *share; // or null
 } ScoutSumPlan;
 
 // Makes about `pieces` runs, or more where those would not stay in cache.
@@ -26,6 +28,9 @@ int64_t scout_sum_scratch(const ScoutSumPlan *plan);
 // The box has its totals and streams.
 void scout_sum_run(const ScoutSumPlan *plan, ScoutCpuCode *code, int64_t piece, ScoutCpuBox box,
                    double *scratch, double *partials);
+
+// Gives the plan's share the roots of its subtrees of whole runs. It has those of smaller ones already.
+void scout_share_runs(const ScoutSumPlan *plan, double *partials);
 
 // The root of the tree over `count` nodes of one level, from its node number `first`. Overwrites the values.
 double scout_sum_tree(double *values, int64_t first, int64_t count);

@@ -128,11 +128,13 @@ static void take_turn(ScoutTile *tile, int64_t index) {
 }
 
 static void place_tile(ScoutTile *tile, int64_t index) {
-  const ScoutCpuShape *shape = tile->plan->shape;
+  const ScoutPassPlan *plan = tile->plan;
+  const ScoutCpuShape *shape = plan->shape;
   for (int axis = 0; axis < 3; axis++) {
-    tile->owned.low[axis] = index % shape->count[axis] * shape->size[axis];
-    tile->owned.high[axis] = scout_least(tile->owned.low[axis] + shape->size[axis], shape->period[axis]);
-    index /= shape->count[axis];
+    ScoutRows all = axis == plan->pass->sweep->rank - 1 ? plan->rows : (ScoutRows){0, shape->period[axis]};
+    tile->owned.low[axis] = all.first + index % plan->count[axis] * shape->size[axis];
+    tile->owned.high[axis] = scout_least(tile->owned.low[axis] + shape->size[axis], all.end);
+    index /= plan->count[axis];
   }
 }
 

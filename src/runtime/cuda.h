@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CUDA_OK = 0, CUDA_STUB_LIBRARY = 34, CUDA_NO_DEVICE = 100 };
+enum { CUDA_OK = 0, CUDA_OUT_OF_MEMORY = 2, CUDA_STUB_LIBRARY = 34, CUDA_NO_DEVICE = 100 };
 enum { CUDA_DEVICE_MULTIPROCESSORS = 16, CUDA_DEVICE_MAJOR = 75, CUDA_DEVICE_MINOR = 76 };
 enum { CUDA_FUNCTION_LOCAL_BYTES = 3, CUDA_FUNCTION_MAX_DYNAMIC_SHARED_BYTES = 8 };
 enum { CUDA_JIT_ERROR_LOG = 5, CUDA_JIT_ERROR_LOG_BYTES = 6 };
@@ -30,43 +30,43 @@ typedef struct {
 } CudaCopy2D;
 
 // The plain names of the _v2 symbols are the 32-bit ABI.
-#define SCOUT_CUDA_FUNCTIONS(F)                                                                            \
-  F(init, "cuInit", unsigned)                                                                              \
-  F(errorString, "cuGetErrorString", int, const char **)                                                   \
-  F(deviceCount, "cuDeviceGetCount", int *)                                                                \
-  F(device, "cuDeviceGet", int *, int)                                                                     \
-  F(deviceName, "cuDeviceGetName", char *, int, int)                                                       \
-  F(deviceAttribute, "cuDeviceGetAttribute", int *, int, int)                                              \
-  F(retainContext, "cuDevicePrimaryCtxRetain", void **, int)                                               \
-  F(releaseContext, "cuDevicePrimaryCtxRelease_v2", int)                                                   \
-  F(currentContext, "cuCtxGetCurrent", void **)                                                            \
-  F(setContext, "cuCtxSetCurrent", void *)                                                                 \
-  F(synchronize, "cuCtxSynchronize", void)                                                                 \
-  F(loadModule, "cuModuleLoadDataEx", void **, const void *, unsigned, int *, void **)                     \
-  F(unloadModule, "cuModuleUnload", void *)                                                                \
-  F(function, "cuModuleGetFunction", void **, void *, const char *)                                        \
-  F(functionAttribute, "cuFuncGetAttribute", int *, int, void *)                                           \
-  F(setFunctionAttribute, "cuFuncSetAttribute", void *, int, int)                                          \
-  F(residentBlocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor", int *, void *, int, size_t)             \
-  F(allocate, "cuMemAlloc_v2", uint64_t *, size_t)                                                         \
-  F(free, "cuMemFree_v2", uint64_t)                                                                        \
-  F(fill, "cuMemsetD8_v2", uint64_t, unsigned char, size_t)                                                \
-  F(upload, "cuMemcpyHtoD_v2", uint64_t, const void *, size_t)                                             \
-  F(download, "cuMemcpyDtoH_v2", void *, uint64_t, size_t)                                                 \
-  F(copy, "cuMemcpyDtoD_v2", uint64_t, uint64_t, size_t)                                                   \
-  F(copy2D, "cuMemcpy2D_v2", const CudaCopy2D *)                                                           \
-  F(memoryInfo, "cuMemGetInfo_v2", size_t *, size_t *)                                                     \
-  F(allocatePinned, "cuMemAllocHost_v2", void **, size_t)                                                  \
-  F(freePinned, "cuMemFreeHost", void *)                                                                   \
-  F(createStream, "cuStreamCreate", void **, unsigned)                                                     \
-  F(destroyStream, "cuStreamDestroy_v2", void *)                                                           \
-  F(awaitStream, "cuStreamSynchronize", void *)                                                            \
-  F(startDownload, "cuMemcpyDtoHAsync_v2", void *, uint64_t, size_t, void *)                               \
-  F(createEvent, "cuEventCreate", void **, unsigned)                                                       \
-  F(destroyEvent, "cuEventDestroy_v2", void *)                                                             \
-  F(recordEvent, "cuEventRecord", void *, void *)                                                          \
-  F(awaitEvent, "cuEventSynchronize", void *)                                                              \
-  F(launch, "cuLaunchKernel", void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+#define SCOUT_CUDA_FUNCTIONS(F)                                                                              \
+  F(init, "cuInit", unsigned)                                                                                \
+  F(errorString, "cuGetErrorString", int, const char **)                                                     \
+  F(deviceCount, "cuDeviceGetCount", int *)                                                                  \
+  F(device, "cuDeviceGet", int *, int)                                                                       \
+  F(deviceName, "cuDeviceGetName", char *, int, int)                                                         \
+  F(deviceAttribute, "cuDeviceGetAttribute", int *, int, int)                                                \
+  F(retainContext, "cuDevicePrimaryCtxRetain", void **, int)                                                 \
+  F(releaseContext, "cuDevicePrimaryCtxRelease_v2", int)                                                     \
+  F(currentContext, "cuCtxGetCurrent", void **)                                                              \
+  F(setContext, "cuCtxSetCurrent", void *)                                                                   \
+  F(synchronize, "cuCtxSynchronize", void)                                                                   \
+  F(loadModule, "cuModuleLoadDataEx", void **, const void *, unsigned, int *, void **)                       \
+  F(unloadModule, "cuModuleUnload", void *)                                                                  \
+  F(function, "cuModuleGetFunction", void **, void *, const char *)                                          \
+  F(functionAttribute, "cuFuncGetAttribute", int *, int, void *)                                             \
+  F(setFunctionAttribute, "cuFuncSetAttribute", void *, int, int)                                            \
+  F(residentBlocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor", int *, void *, int, size_t)               \
+  F(allocate, "cuMemAlloc_v2", uint64_t *, size_t)                                                           \
+  F(free, "cuMemFree_v2", uint64_t)                                                                          \
+  F(fill, "cuMemsetD8_v2", uint64_t, unsigned char, size_t)                                                  \
+  F(upload, "cuMemcpyHtoD_v2", uint64_t, const void *, size_t)                                               \
+  F(download, "cuMemcpyDtoH_v2", void *, uint64_t, size_t)                                                   \
+  F(copy, "cuMemcpyDtoD_v2", uint64_t, uint64_t, size_t)                                                     \
+  F(copy2D, "cuMemcpy2D_v2", const CudaCopy2D *)                                                             \
+  F(memoryInfo, "cuMemGetInfo_v2", size_t *, size_t *)                                                       \
+  F(allocatePinned, "cuMemAllocHost_v2", void **, size_t)                                                    \
+  F(freePinned, "cuMemFreeHost", void *)                                                                     \
+  F(createStream, "cuStreamCreate", void **, unsigned)                                                       \
+  F(destroyStream, "cuStreamDestroy_v2", void *)                                                             \
+  F(awaitStream, "cuStreamSynchronize", void *)                                                              \
+  F(startDownload, "cuMemcpyDtoHAsync_v2", void *, uint64_t, size_t, void *)                                 \
+  F(createEvent, "cuEventCreate", void **, unsigned)                                                         \
+  F(destroyEvent, "cuEventDestroy_v2", void *)                                                               \
+  F(recordEvent, "cuEventRecord", void *, void *)                                                            \
+  F(awaitEvent, "cuEventSynchronize", void *)                                                                \
+  F(launch, "cuLaunchKernel", void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \
     void *, void **, void **)
 
 typedef struct {

@@ -50,10 +50,11 @@ static ScoutStatus open_gpu(ScoutContext *context, int ordinal, const char *dema
 }
 
 static ScoutStatus choose(ScoutContext *context, const char *setting) {
+  int usual = context->ranks ? context->ranks->gpuOrdinal : 0;
   if (!setting || !*setting || strcmp(setting, "auto") == 0)
-    return context->program->kernelCount > 0 ? open_gpu(context, 0, NULL) : SCOUT_OK;
+    return context->program->kernelCount > 0 ? open_gpu(context, usual, NULL) : SCOUT_OK;
   if (strcmp(setting, "cpu") == 0) return SCOUT_OK;
-  if (strcmp(setting, "gpu") == 0) return open_gpu(context, 0, setting);
+  if (strcmp(setting, "gpu") == 0) return open_gpu(context, usual, setting);
   int ordinal = strncmp(setting, "gpu:", 4) == 0 ? parse_count(setting + 4) : -1;
   if (ordinal >= 0) return open_gpu(context, ordinal, setting);
   return scout_bad_usage(context, "SCOUT_DEVICE is `%s`, but must be `auto`, `cpu`, `gpu` or `gpu:N`",

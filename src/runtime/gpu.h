@@ -1,7 +1,9 @@
-// Memory and kernels on an NVIDIA GPU. Work runs in the order given, and only a download or a result waits for it.
+// Memory and kernels on an NVIDIA GPU. Work runs in the order given, and only a download or a result waits
+// for it.
 #ifndef SCOUT_GPU_H
 #define SCOUT_GPU_H
 
+#include "sum_share.h"
 #include "sweep.h"
 #include <stdbool.h>
 #include <stddef.h>
@@ -23,8 +25,8 @@ ScoutGpuState scout_gpu_open(ScoutGpu **gpu, int ordinal, const char *ptx, const
 void scout_gpu_close(ScoutGpu *gpu);
 const char *scout_gpu_name(const ScoutGpu *gpu);
 
-// The first makes the GPU's context current on this thread, as opening does. The second puts back the one that
-// was, as closing does.
+// The first makes the GPU's context current on this thread, as opening does. The second puts back the one
+// that was, as closing does.
 bool scout_gpu_enter(ScoutGpu *gpu);
 void scout_gpu_leave(ScoutGpu *gpu);
 
@@ -65,6 +67,9 @@ bool scout_gpu_run(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunchHeader *
                    ScoutWord *results);
 bool scout_gpu_wait(ScoutGpu *gpu);
 
+// From now on, launches and passes cover only the share's leaves, and leave their sums there. Null ends that.
+void scout_gpu_share_sums(ScoutGpu *gpu, const ScoutSumShare *share);
+
 // A mark stands after all the work given so far. Forget any that is not null, even after a failure.
 typedef struct ScoutGpuMark ScoutGpuMark;
 bool scout_gpu_mark(ScoutGpu *gpu, ScoutGpuMark **mark);
@@ -80,7 +85,7 @@ const char *scout_gpu_fetch(ScoutGpu *gpu, ScoutGpuMark *after, void *to, ScoutW
 typedef struct {
   void *function;
   int64_t residentBlocks;
-  int64_t places; // blocks that run without sharing a warp scheduler
+  int64_t places;                    // blocks that run without sharing a warp scheduler
   int64_t bandRows, stepNanoseconds; // found by tuning; 0 without
 } ScoutGpuLoaded;
 
@@ -90,8 +95,8 @@ bool scout_gpu_load_schedule(ScoutGpu *gpu, const ScoutGpuSchedule *schedule, Sc
 bool scout_gpu_suits(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, const int64_t cells[3]);
 
 // The rows that a tile takes along the last axis, unless tuning has found better.
-int64_t scout_gpu_band_rows(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, const ScoutGpuLoaded *loaded,
-                            const int64_t cells[3]);
+int64_t scout_gpu_band_rows(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule,
+                            const ScoutGpuLoaded *loaded, const int64_t cells[3]);
 
 // Starts the pass. If results are wanted, the last of a run waits for them.
 bool scout_gpu_run_pass(ScoutGpu *gpu, const ScoutPass *pass, const ScoutGpuSchedule *schedule,

@@ -24,6 +24,7 @@ struct ScoutGpu {
   void *callerContext; // the thread's current one before ours
   ScoutGpuScratch arguments, results, leaves;
   void *fetchStream, *staging; // null until the first fetch
+  const ScoutSumShare *share;  // or null
   char name[128];
   char error[2048];
 };
@@ -57,6 +58,9 @@ typedef struct {
 } ScoutGpuReductions;
 
 int64_t scout_count_sums(int64_t count, const int64_t *kinds);
+
+// Where a kernel is told that leaf 0 is. With a share of the sums, only the share's leaves have memory.
+ScoutWord scout_gpu_leaf_origin(const ScoutGpu *gpu, const ScoutGpuReductions *reductions);
 
 // `sparse`: the kernel may leave some leaves unwritten.
 bool scout_gpu_begin_reductions(ScoutGpu *gpu, ScoutGpuReductions *reductions, bool sparse);

@@ -72,7 +72,8 @@ bool scout_gpu_run(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunchHeader *
       kernel->reductionCount, kernel->reductions, sums ? header->leafCount : 0, 0, 1, 0, 0};
   if (!scout_gpu_begin_reductions(gpu, &reductions, sparse)) return false;
   header->results = reductions.results;
-  header->leaves = reductions.leaves;
+  header->leaves = scout_gpu_leaf_origin(gpu, &reductions);
+  header->leafCount = reductions.leafCount;
   // Every warp ends with an atomic for each reduction that is no sum, so those want few warps.
   int64_t mostBlocks = (int64_t)gpu->multiprocessors * (sums < kernel->reductionCount ? 16 : 512);
   ScoutGpuShape shape = shape_for(threads, kernel->rank == 1 && sums == 0, gpu->multiprocessors, mostBlocks);

@@ -89,9 +89,14 @@ static ScoutPassHeader header_for(const ScoutPass *pass) {
 // Bands are alike in height, and are cut only between the leaves of a sum.
 static ScoutGpuShape shape_for(const ScoutPass *pass, const ScoutGpuSchedule *schedule,
                                const ScoutGpuLoaded *loaded, ScoutPassHeader *header) {
-  Tiles tiles = tiles_for(pass->sweep, schedule, pass->cells);
+  int64_t cells[3] = {pass->cells[0], pass->cells[1], pass->cells[2]}, last = pass->sweep->rank - 1;
+  Tiles tiles = tiles_for(pass->sweep, schedule, cells);
+  if (pass->slab) {
+    cells[last] = pass->slab->end - pass->slab->first - (pass->sweep->seams >> last & 1);
+    tiles.rows = tiles_for(pass->sweep, schedule, cells).rows;
+  }
   int64_t wanted =
-      loaded->bandRows ? loaded->bandRows : scout_gpu_band_rows(pass->sweep, schedule, loaded, pass->cells);
+      loaded->bandRows ? loaded->bandRows : scout_gpu_band_rows(pass->sweep, schedule, loaded, cells);
   int64_t bands = scout_lesser(scout_ceiling(tiles.rows, wanted), 65535);
   header->bandRows = scout_ceiling(scout_ceiling(tiles.rows, bands), header->leafRows) * header->leafRows;
   bands = scout_ceiling(tiles.rows, header->bandRows);
@@ -125,15 +130,21 @@ bool scout_gpu_run_pass(ScoutGpu *gpu, const ScoutPass *pass, const ScoutGpuSche
       steps * sweep->resultCount + sweep->canFail, kinds, header.leafCount, pass->index, pass->count, 0, 0};
   if (!scout_gpu_begin_reductions(gpu, &reductions, sweep->sparseSums)) return false;
   header.results = reductions.results;
-  header.leaves = reductions.leaves;
+  header.leaves = scout_gpu_leaf_origin(gpu, &reductions);
+  header.leafCount = reductions.leafCount;
 
   size_t viewBytes = (size_t)sweep->planeCount * sizeof(ScoutView);
-  ScoutWord words[(sizeof header + viewBytes) / sizeof(ScoutWord) +
+  ScoutWord words[(sizeof header + viewBytes + sizeof(ScoutRows)) / sizeof(ScoutWord) +
                   (size_t)(outputs + steps * sweep->argumentCount)];
   ScoutWord *next = append(append(words, &header, sizeof header), pass->views, viewBytes);
   next = append(next, pass->outputs, (size_t)outputs * sizeof(ScoutWord));
   for (int64_t n = 0; n < steps * sweep->argumentCount; n++)
     if (n < sweep->argumentCount || sweep->varies[n % sweep->argumentCount]) *next++ = pass->arguments[n];
+  if (pass->slab) {
+    int64_t fold = sweep->rank == 1 ? SCOUT_FOLD : 1;
+    *next++ = (ScoutWord)(pass->slab->first / fold);
+    *next++ = (ScoutWord)scout_ceiling(pass->slab->end, fold);
+  }
   return scout_gpu_launch(gpu, loaded->function, shape, words, next - words) &&
          (!pass->wantsResults || scout_gpu_end_reductions(gpu, &reductions, pass->results));
 }

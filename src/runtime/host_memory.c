@@ -36,7 +36,9 @@ static void *allocate_small(size_t bytes) {
 static void *allocate_large(size_t bytes, unsigned serial) {
   size_t stagger = serial % STAGGER_COUNT * STAGGER_STEP;
   size_t used = stagger + bytes + 2 * SCOUT_CPU_MARGIN, mapped = used + HUGE_PAGE;
-  char *base = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  // The pool keeps within the machine's memory. Under MPI a block may be larger, since only a slab of it is
+  // used.
+  char *base = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (base == MAP_FAILED) return NULL;
   char *aligned = base + (-(uintptr_t)base & (HUGE_PAGE - 1));
   madvise(aligned, used, MADV_HUGEPAGE); // only advice: small pages do if it fails

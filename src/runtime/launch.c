@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   const ScoutKernel *kernel;
   const ScoutRegion *region;
+  const ScoutRegion *own; // the cells of it that this process runs
   ScoutPlane *const *planes;
   const ScoutWord *scalars;
   ScoutWord *results;
@@ -35,13 +36,14 @@ double scout_region_size(const ScoutRegion *region) {
   return size;
 }
 
-// How much of the kernel's site the part covers, from 0 to 1.
-static double coverage(const Launch *launch) {
+double scout_coverage(const ScoutKernel *kernel, const ScoutRegion *region) {
   double elements = 1;
   for (int axis = 0; axis < 3; axis++)
-    elements *= (double)(launch->region->cells[axis] + (launch->kernel->stagger >> axis & 1));
-  return scout_region_size(launch->region) / elements;
+    elements *= (double)(region->cells[axis] + (kernel->stagger >> axis & 1));
+  return scout_region_size(region) / elements;
 }
+
+static double coverage(const Launch *launch) { return scout_coverage(launch->kernel, launch->region); }
 
 static bool is_small_box(const Launch *launch) {
   const int64_t *step = launch->region->step;
@@ -74,8 +76,9 @@ static ScoutStatus commit(ScoutContext *context, const Launch *launch, int64_t i
   ScoutSide side = scout_kernel_side(context);
   if (!(launch->kernel->planeUses[index] & SCOUT_WRITES)) return SCOUT_OK;
   if (destination.partOnly) {
-    SCOUT_TRY(scout_copy_part(context, plane, launch->region, plane->buffer->address[side],
-                              destination.fresh->address[side]));
+    if (scout_region_size(launch->own) > 0)
+      SCOUT_TRY(scout_copy_part(context, plane, launch->own, plane->buffer->address[side],
+                                destination.fresh->address[side]));
     scout_buffer_release(context, destination.fresh);
   } else if (destination.fresh) {
     scout_bind(context, plane, destination.fresh);
@@ -95,7 +98,7 @@ static int64_t fill_arguments(const ScoutContext *context, const Launch *launch,
   const ScoutKernel *kernel = launch->kernel;
   ScoutSide side = scout_kernel_side(context);
   ScoutLaunchHeader header = {.report = context->reporting.address};
-  memcpy(&header, launch->region, sizeof *launch->region);
+  memcpy(&header, launch->own, sizeof *launch->own);
   memcpy(words, &header, sizeof header);
   ScoutWord *next = words + HEADER_WORDS;
   for (int64_t index = 0; index < kernel->planeCount; index++) {
@@ -113,6 +116,7 @@ static ScoutStatus run(ScoutContext *context, const Launch *launch) {
   const ScoutKernel *kernel = launch->kernel;
   for (int64_t index = 0; index < kernel->planeCount; index++)
     SCOUT_TRY(choose_destination(context, launch, index));
+  if (scout_region_size(launch->own) == 0) return SCOUT_OK;
   ScoutWord words[HEADER_WORDS + 2 * VIEW_WORDS * kernel->planeCount + kernel->scalarCount];
   int64_t wordCount = fill_arguments(context, launch, words);
   ScoutLaunchHeader *arguments = (ScoutLaunchHeader *)words;
@@ -148,12 +152,12 @@ static void give_identities(const ScoutKernel *kernel, ScoutWord *results) {
 ScoutStatus scout_launch_now(ScoutContext *context, const ScoutKernel *kernel, const ScoutRegion *region,
                              ScoutPlane *const *planes, const ScoutWord *scalars, ScoutWord *results) {
   ScoutWork work = {.launches = 1, .cellUpdates = scout_region_size(region)};
-  if (work.cellUpdates == 0) {
-    give_identities(kernel, results);
-    return SCOUT_OK;
-  }
+  give_identities(kernel, results);
+  if (work.cellUpdates == 0) return SCOUT_OK;
+  ScoutRegion own = *region;
+  if (context->ranks) SCOUT_TRY(context->ranks->before_launch(context, kernel, planes, &own));
   Destination destinations[kernel->planeCount + 1];
-  Launch launch = {kernel, region, planes, scalars, results, destinations};
+  Launch launch = {kernel, region, &own, planes, scalars, results, destinations};
   double start;
   SCOUT_TRY(scout_stats_start(context, &start));
   SCOUT_TRY(kernel->flags & SCOUT_PRINTS ? run_and_print(context, &launch) : run(context, &launch));
@@ -162,6 +166,7 @@ ScoutStatus scout_launch_now(ScoutContext *context, const ScoutKernel *kernel, c
   scout_stats_record(context, kernel, work);
 
   if (kernel->flags & SCOUT_CAN_FAIL) SCOUT_TRY(scout_report_expect(context));
+  if (context->ranks) return context->ranks->after_launch(context, kernel, planes, results);
   return kernel->reductionCount > 0 ? scout_report_check(context) : SCOUT_OK;
 }
 

@@ -32,12 +32,14 @@ static ScoutStatus prepare(ScoutContext *context, const char *command, char **wo
 
 static ScoutStatus run(ScoutContext *context, const ScoutWord *arguments) {
   ScoutWord result;
+  if (context->ranks) SCOUT_TRY(context->ranks->begin(context));
   SCOUT_TRY(scout_run_on_stack(context, context->program->main, arguments, &result));
   return scout_exit(context, (int64_t)result);
 }
 
 // Gives the exit status, having said why if it is an error's.
 static int conclude(ScoutContext *context, const char *command, ScoutStatus status) {
+  if (context->ranks) status = context->ranks->end(context, status);
   if (status == SCOUT_OK || status == SCOUT_EXITED) status = scout_output_flush(context);
   if (status == SCOUT_OK) return context->exitCode;
   fflush(stdout);
@@ -58,6 +60,10 @@ static int run_command(ScoutContext *context, const char *command, char **words)
 }
 
 int scout_main(const ScoutProgram *program, int argc, char **argv) {
+  return scout_main_among(NULL, program, argc, argv);
+}
+
+int scout_main_among(ScoutRanks *ranks, const ScoutProgram *program, int argc, char **argv) {
   const char *command = getenv("SCOUT_COMMAND"); // from `scoutc run`, whose executables have no fit name
   if (!command) command = argc > 0 ? argv[0] : "program";
   ScoutContext *context = scout_context_new(program);
@@ -65,6 +71,7 @@ int scout_main(const ScoutProgram *program, int argc, char **argv) {
     fprintf(stderr, "%s: error: out of memory\n", command);
     return 1;
   }
+  context->ranks = ranks;
   int code = run_command(context, command, argc > 0 ? argv + 1 : argv);
   scout_context_free(context);
   return code;

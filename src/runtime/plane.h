@@ -5,6 +5,15 @@
 #include "pool.h"
 #include <sys/queue.h>
 
+// The ways to share a grid's rows among MPI ranks.
+typedef enum { SCOUT_EVEN, SCOUT_BETWEEN_LEAVES, SCOUT_ON_FIRST_RANK, SCOUT_CUTS } ScoutCut;
+
+// Which rows the ranks hold, on every side that is valid. It means nothing without MPI.
+typedef struct {
+  int64_t depths[SCOUT_CUTS]; // 0 if they lack their slabs, and otherwise 1 more than their ghost rows
+  int64_t broadcasts;         // of single elements, since a kernel wrote it
+} ScoutSpread;
+
 typedef struct ScoutBuffer {
   size_t bytes;
   int64_t references;
@@ -12,6 +21,7 @@ typedef struct ScoutBuffer {
   bool valid[SCOUT_SIDES];
   bool zero;             // all values are zero, even if no side is valid
   int64_t elementCopies; // single elements that crossed the bus since a kernel used it
+  ScoutSpread spread;
   LIST_ENTRY(ScoutBuffer) link;
 } ScoutBuffer;
 

@@ -81,13 +81,19 @@ typedef struct {
 } ScoutSweep;
 
 // A GPU pass's arguments are this, a view per plane, an address per output, the first step's arguments, and
-// those of each later step that vary.
+// those of each later step that vary. Under MPI the first row of the stream that it owns, and the end,
+// follow.
 typedef struct {
   int64_t cells[3];
   int64_t bandRows;
   ScoutWord results, leaves;
   int64_t leafRows, leafCount, leafQuads, leafAcross, leafSteps; // see sum_order.h
 } ScoutPassHeader;
+
+// Indices along a grid's last axis.
+typedef struct {
+  int64_t first, end;
+} ScoutRows;
 
 // One pass, as a target gets it.
 typedef struct {
@@ -99,6 +105,7 @@ typedef struct {
   ScoutWord *results;         // likewise, and then, if the sweep can fail, whether it did
   int64_t wantsResults;
   int64_t index, count; // in a run of passes whose results lie end to end; a GPU gives them all with the last
+  const ScoutRows *slab; // under MPI, the only rows that its tiles own; otherwise null
 } ScoutPass;
 
 #endif

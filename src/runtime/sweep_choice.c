@@ -56,6 +56,7 @@ int64_t scout_longest_pass(const ScoutContext *context, const ScoutSweep *sweep)
 bool scout_schedule_suits(const ScoutContext *context, const ScoutSweeper *sweeper, int64_t n) {
   const ScoutSweep *sweep = sweeper->sweep;
   const int64_t *cells = sweeper->planes[0]->cells;
+  if (context->ranks && !context->ranks->suits(context, sweeper, n)) return false;
   if (!context->gpu) return isfinite(sweeper->shapes[n].cost);
   for (int axis = 0; axis < sweep->rank; axis++)
     if (cells[axis] < schedule_at(context, sweep, n)->fewestCells[axis]) return false;
@@ -80,7 +81,7 @@ const ScoutSchedule *scout_choose_schedule(const ScoutContext *context, const Sc
 
 int64_t scout_passes_per_wait(const ScoutContext *context, const ScoutSweeper *sweeper) {
   const ScoutSweep *sweep = sweeper->sweep;
-  if (!context->gpu || (sweep->resultCount == 0 && !sweep->canFail)) return 1;
+  if (!context->gpu || context->ranks || (sweep->resultCount == 0 && !sweep->canFail)) return 1;
   size_t bytes = 0;
   for (int64_t n = 0; n < sweep->planeCount; n++) bytes += sweeper->planes[n]->bytes;
   return bytes <= SMALL_SWEEP_BYTES ? SCOUT_MOST_PASSES_PER_WAIT : 1;

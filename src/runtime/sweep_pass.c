@@ -94,12 +94,15 @@ static ScoutStatus run_pass(ScoutContext *context, ScoutSweeper *sweeper, const 
   }
   Outputs outputs = {buffers, addresses};
   SCOUT_TRY(acquire_outputs(context, sweeper, schedule, last, outputs));
+  if (context->ranks) SCOUT_TRY(context->ranks->before_pass(context, sweeper));
   if (!sweeper->lacksMemory) {
     double start, seconds;
     pass.views = views;
     pass.outputs = addresses;
     SCOUT_TRY(scout_stats_start(context, &start));
-    SCOUT_TRY(run_on_device(context, sweeper, schedule, &pass));
+    SCOUT_TRY(context->ranks
+                  ? context->ranks->run_pass(context, sweeper, schedule, pass, buffers, run_on_device)
+                  : run_on_device(context, sweeper, schedule, &pass));
     SCOUT_TRY(scout_stats_stop(context, start, &seconds));
     if (context->stats.work) record_work(context, &pass, schedule->steps, seconds);
     SCOUT_TRY(bind_outcomes(context, sweeper, schedule, outputs));

@@ -137,6 +137,7 @@ static ScoutStatus attach(ScoutContext *context, ScoutPending *pending, ScoutPla
   for (int64_t n = 0; n < sweeper->sweep->planeCount; n++) SCOUT_TRY(scout_touch(context, planes[n]));
   for (int64_t n = 0; n < sweeper->sweep->planeCount; n++) planes[n]->pending = pending;
   memcpy(sweeper->planes, planes, bytes);
+  if (context->ranks) SCOUT_TRY(context->ranks->fit(context, sweeper));
   scout_sweeper_fit(context, sweeper);
   pending->batch = scout_longest_pass(context, sweeper->sweep) * scout_passes_per_wait(context, sweeper);
   if (!scout_choose_schedule(context, sweeper, pending->batch))

@@ -1,6 +1,6 @@
 /** A pass of several steps as one kernel: each turn loads a row, moves every node on by one, and stores a row. */
 import type { PlanNode } from "../../ir/sweep/plan.ts";
-import { passWords } from "../../llvm/sweep-abi.ts";
+import { passWords, SLAB } from "../../llvm/sweep-abi.ts";
 import type { Value } from "../../llvm/unit.ts";
 import { WARP, type GpuKernel } from "../device.ts";
 import { History } from "./history.ts";
@@ -11,15 +11,15 @@ import { Taps } from "./taps.ts";
 import { Tile } from "./tile.ts";
 import { Windows } from "./windows.ts";
 
-export function streamKernel(name: string, tiling: Tiling): GpuKernel {
+export function streamKernel(name: string, tiling: Tiling, inSlab = false): GpuKernel {
   return {
     name,
-    words: passWords(tiling.plan).count,
+    words: passWords(tiling.plan).count + (inSlab ? SLAB.words : 0),
     cooperative: true,
     threads: WARP * tiling.shape.warps,
     residentBlocks: tiling.shape.residentBlocks,
     emit(device, word) {
-      const tile = new Tile(device, tiling, word);
+      const tile = new Tile(device, tiling, word, inSlab);
       const taps = new Taps(tile);
       device.unit.when(
         tile.isInterior(),

@@ -117,6 +117,11 @@ bool scout_output_printf(ScoutOutput *output, const char *format, ...) {
   return scout_output_text(output, text);
 }
 
+bool scout_output_share(ScoutOutput *output) {
+  return flush(output) && (*output->temporary || !with_temporary_name(output, link_named) ||
+                           scout_refuse_errno(&output->file, errno));
+}
+
 // A link cannot replace a file, so that takes a temporary name and a rename.
 static bool give_name(ScoutOutput *output) {
   if (!is_file(&output->destination) || *output->temporary) return true;

@@ -26,6 +26,9 @@ bool scout_output_text(ScoutOutput *output, const char *text);
 // For at most 255 bytes.
 bool scout_output_printf(ScoutOutput *output, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+// Writes out what is buffered, and gives a file its temporary name, so that other processes can add to it.
+bool scout_output_share(ScoutOutput *output);
+
 // Frees the output, and says whether the file is now in place.
 bool scout_output_close(ScoutOutput *output, bool keep);
 

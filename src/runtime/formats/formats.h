@@ -39,6 +39,7 @@ typedef struct {
   // One per scalar or vector component, depth first. The arrays around it number its layers, last index
   // fastest.
   const ScoutHostPlane *planes;
+  const ScoutRows *slab; // if not null, a reader need fill only these rows along the last axis
 } ScoutFileField;
 
 // A program links only the formats that it lists, and a list ends with a null.

@@ -65,6 +65,12 @@ bool scout_input_read(ScoutInput *input, void *to, size_t bytes) {
                                      input->consumed);
 }
 
+bool scout_input_skip(ScoutInput *input, int64_t bytes) {
+  input->consumed += bytes;
+  input->start = input->end;
+  return lseek(input->descriptor, input->consumed, SEEK_SET) >= 0 || scout_refuse_errno(&input->file, errno);
+}
+
 static bool grow(ScoutInput *input, size_t capacity) {
   char *grown = realloc(input->buffer, capacity);
   if (!grown) return scout_refuse_errno(&input->file, ENOMEM);

@@ -23,6 +23,9 @@ bool scout_input_starts_with(const ScoutInput *input, const char *prefix);
 // Exactly so many bytes: fewer is an error.
 bool scout_input_read(ScoutInput *input, void *to, size_t bytes);
 
+// Passes over bytes of a file that is no pipe.
+bool scout_input_skip(ScoutInput *input, int64_t bytes);
+
 // All that is left, and then a NUL. It lasts until the input is closed.
 char *scout_input_rest(ScoutInput *input, size_t *length);
 

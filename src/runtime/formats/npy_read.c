@@ -48,15 +48,15 @@ static bool unpack(const Transfer *transfer, char *records, int64_t step, int64_
   return true;
 }
 
-static bool read_row(const Transfer *transfer, char *buffer, int64_t batch, int64_t length, int64_t j,
+static bool read_row(const Transfer *transfer, char *buffer, int64_t batch, ScoutRows columns, int64_t j,
                      int64_t k) {
   const ScoutComponent *component = &transfer->components[transfer->first];
   if (transfer->recordBytes == (int64_t)component->size &&
       scout_same_bytes(transfer->sources[transfer->first].number, component->type))
-    return scout_input_read(transfer->input, scout_component_at(component, 0, j, k),
-                            (size_t)length * component->size);
-  for (int64_t i = 0; i < length; i += batch) {
-    int64_t run = least(batch, length - i);
+    return scout_input_read(transfer->input, scout_component_at(component, columns.first, j, k),
+                            (size_t)(columns.end - columns.first) * component->size);
+  for (int64_t i = columns.first; i < columns.end; i += batch) {
+    int64_t run = least(batch, columns.end - i);
     if (!scout_input_read(transfer->input, buffer, (size_t)(run * transfer->recordBytes)) ||
         !unpack(transfer, buffer, transfer->recordBytes, run, i, j, k))
       return false;
@@ -64,15 +64,29 @@ static bool read_row(const Transfer *transfer, char *buffer, int64_t batch, int6
   return true;
 }
 
-static bool read_x_fastest(const Transfer *transfer) {
-  int64_t batch = BATCH_BYTES / transfer->recordBytes + 1, rows[3];
+static bool read_box(const Transfer *transfer, const ScoutRows box[3]) {
+  int64_t batch = BATCH_BYTES / transfer->recordBytes + 1;
   char *buffer = scout_file_allocate(&transfer->input->file, (size_t)batch, (size_t)transfer->recordBytes);
-  scout_join_rows(transfer->components + transfer->first, transfer->count, transfer->field->extents, rows);
   bool fine = buffer;
-  for (int64_t k = 0; fine && k < rows[2]; k++)
-    for (int64_t j = 0; fine && j < rows[1]; j++) fine = read_row(transfer, buffer, batch, rows[0], j, k);
+  for (int64_t k = box[2].first; fine && k < box[2].end; k++)
+    for (int64_t j = box[1].first; fine && j < box[1].end; j++)
+      fine = read_row(transfer, buffer, batch, box[0], j, k);
   free(buffer);
   return fine;
+}
+
+static bool read_x_fastest(const Transfer *transfer) {
+  int64_t rows[3];
+  scout_join_rows(transfer->components + transfer->first, transfer->count, transfer->field->extents, rows);
+  return read_box(transfer, (ScoutRows[]){{0, rows[0]}, {0, rows[1]}, {0, rows[2]}});
+}
+
+static bool read_slab(const Transfer *transfer) {
+  const ScoutFileField *field = transfer->field;
+  ScoutRows box[3] = {{0, field->extents[0]}, {0, field->extents[1]}, {0, field->extents[2]}};
+  int64_t rowBytes = scout_element_count(field) / field->extents[field->rank - 1] * transfer->recordBytes;
+  box[field->rank - 1] = *field->slab;
+  return scout_input_skip(transfer->input, field->slab->first * rowBytes) && read_box(transfer, box);
 }
 
 static bool read_x_slowest(const Transfer *transfer) {
@@ -115,7 +129,7 @@ static bool read_data(const ScoutNpyHeader *header, Transfer transfer) {
   if (!scout_element_count(field) || !transfer.count) return true;
   if (!header->fortranOrder) {
     transfer.recordBytes = entries * header->array.itemBytes;
-    return read_x_fastest(&transfer);
+    return field->slab ? read_slab(&transfer) : read_x_fastest(&transfer);
   }
   transfer.count /= entries;
   transfer.recordBytes = header->array.itemBytes;

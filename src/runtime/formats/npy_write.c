@@ -50,7 +50,7 @@ static bool write_padded(ScoutOutput *output, const ScoutText *dictionary) {
   return scout_output_printf(output, "%*s\n", (int)padding, "");
 }
 
-static bool write_header(ScoutOutput *output, const ScoutFileField *field) {
+bool scout_write_npy_header(ScoutOutput *output, const ScoutFileField *field) {
   ScoutText text = {0};
   scout_text_printf(&text, "{'descr': ");
   add_dtype(&text, field->element);
@@ -75,7 +75,7 @@ static bool write_data(ScoutOutput *output, const ScoutFileField *field, const S
 static bool write_npy(ScoutOutput *output, const ScoutFileField *field, int64_t count) {
   (void)count;
   ScoutComponent *components = scout_components(&output->file, field);
-  bool fine = components && write_header(output, field) && write_data(output, field, components);
+  bool fine = components && scout_write_npy_header(output, field) && write_data(output, field, components);
   free(components);
   return fine;
 }

@@ -1,0 +1,21 @@
+// Moves rows from the ranks that own them to those that need them. Messages go between host memories.
+#ifndef SCOUT_MPI_EXCHANGE_H
+#define SCOUT_MPI_EXCHANGE_H
+
+#include "spread.h"
+
+// For planes that have passed the gate. Once the first has succeeded, the second must follow, whatever
+// happens in between. Meanwhile the rows that a rank already held may be read.
+ScoutStatus scout_start_exchange(ScoutContext *context, ScoutCut cut, const ScoutNeed *needs, int64_t count);
+ScoutStatus scout_finish_exchange(ScoutContext *context);
+
+ScoutStatus scout_exchange(ScoutContext *context, ScoutCut cut, const ScoutNeed *needs, int64_t count);
+
+// Gives every rank its slab of each plane, under this cut.
+ScoutStatus scout_exchange_slabs(ScoutContext *context, ScoutCut cut, ScoutPlane *const *planes,
+                                 int64_t count);
+
+// Gives every rank all of the plane.
+ScoutStatus scout_replicate(ScoutContext *context, ScoutPlane *plane);
+
+#endif

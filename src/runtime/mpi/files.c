@@ -1,0 +1,71 @@
+// Files, which go through the first rank unless npy.h takes them. All ranks first catch up together, so that
+// it has nothing left to do with the others when it goes on alone.
+#include "../file_field.h"
+#include "../gate.h"
+#include "calls.h"
+#include "exchange.h"
+#include "npy.h"
+
+static bool is_first(const ScoutContext *context) { return scout_world(context)->rank == 0; }
+
+static ScoutStatus catch_up(ScoutContext *context, ScoutPlane *const *planes, int64_t count) {
+  for (int64_t n = 0; n < count; n++) SCOUT_TRY(scout_touch(context, planes[n]));
+  return scout_settle(context);
+}
+
+static int64_t planes_at(const ScoutFileSpot *spot) {
+  int64_t count = 0;
+  for (int64_t n = 0; n < spot->fieldCount; n++) count += scout_planes_in(spot->fields[n].element);
+  return count;
+}
+
+ScoutStatus scout_mpi_load_field(ScoutContext *context, const ScoutFileSpot *spot, const char *path,
+                                 ScoutPlane *const *planes) {
+  int64_t count = planes_at(spot);
+  SCOUT_TRY(catch_up(context, planes, count));
+  for (int64_t n = 0; n < count; n++) SCOUT_TRY(scout_clear(context, planes[n]));
+  bool done;
+  SCOUT_TRY(scout_load_slabs(context, spot, path, planes, &done));
+  if (done) return SCOUT_OK;
+  if (is_first(context)) SCOUT_TRY(scout_load_field(context, spot, path, planes));
+  for (int64_t n = 0; n < count; n++) planes[n]->buffer->spread = scout_spread(SCOUT_ON_FIRST_RANK, 0);
+  return scout_exchange_slabs(context, SCOUT_EVEN, planes, count);
+}
+
+ScoutStatus scout_mpi_measure_file(ScoutContext *context, const ScoutFileSpot *spot, const char *path,
+                                   int64_t cells[3]) {
+  SCOUT_TRY(scout_settle(context));
+  if (is_first(context)) SCOUT_TRY(scout_measure_file(context, spot, path, cells));
+  return scout_agree_on_bytes(context, 0, cells, 3 * sizeof *cells);
+}
+
+ScoutStatus scout_mpi_check_save(ScoutContext *context, const ScoutFileSpot *spot, const char *path) {
+  if (is_first(context)) SCOUT_TRY(scout_check_save(context, spot, path));
+  return scout_agree(context);
+}
+
+ScoutStatus scout_mpi_save_fields(ScoutContext *context, const ScoutFileSpot *spot, const char *path,
+                                  ScoutPlane *const *planes) {
+  SCOUT_TRY(catch_up(context, planes, planes_at(spot)));
+  bool done;
+  SCOUT_TRY(scout_save_slabs(context, spot, path, planes, &done));
+  if (done) return SCOUT_OK;
+  SCOUT_TRY(scout_exchange_slabs(context, SCOUT_ON_FIRST_RANK, planes, planes_at(spot)));
+  if (is_first(context)) SCOUT_TRY(scout_save_fields(context, spot, path, planes));
+  return scout_agree(context);
+}
+
+ScoutStatus scout_mpi_save_picture(ScoutContext *context, const ScoutFileSpot *spot, const char *path,
+                                   ScoutPlane *pixels) {
+  SCOUT_TRY(catch_up(context, &pixels, 1));
+  SCOUT_TRY(scout_exchange_slabs(context, SCOUT_ON_FIRST_RANK, &pixels, 1));
+  if (is_first(context)) SCOUT_TRY(scout_save_picture(context, spot, path, pixels));
+  return scout_agree(context);
+}
+
+ScoutStatus scout_mpi_print_to_file(ScoutContext *context, const char *where, const char *path,
+                                    const char *format, const ScoutWord *values) {
+  SCOUT_TRY(scout_settle(context));
+  if (is_first(context)) SCOUT_TRY(scout_print_to_file(context, where, path, format, values));
+  return scout_agree(context);
+}

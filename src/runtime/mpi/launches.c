@@ -1,0 +1,74 @@
+// One kernel on all ranks. Each runs the cells of its slab, unless the kernel scatters or prints: then each
+// runs all cells, on replicas.
+#include "../launch.h"
+#include "exchange.h"
+#include "results.h"
+#include "work.h"
+#include <string.h>
+
+static const int64_t *reaches_of(const ScoutContext *context, const ScoutKernel *kernel) {
+  return scout_world(context)->plan->reaches[kernel->index];
+}
+
+static bool runs_everywhere(const ScoutContext *context, const ScoutKernel *kernel) {
+  for (int64_t n = 0; n < kernel->planeCount; n++)
+    if (reaches_of(context, kernel)[n] == SCOUT_SCATTERED) return true;
+  return kernel->flags & SCOUT_PRINTS;
+}
+
+static int64_t list_needs(const ScoutContext *context, const ScoutKernel *kernel, ScoutPlane *const *planes,
+                          const ScoutRegion *part, ScoutNeed *needs) {
+  bool everywhere = runs_everywhere(context, kernel), covers = scout_coverage(kernel, part) == 1;
+  int64_t count = 0;
+  for (int64_t n = 0; n < kernel->planeCount; n++) {
+    int64_t reach = reaches_of(context, kernel)[n];
+    if (covers && (kernel->planeUses[n] & (SCOUT_READS | SCOUT_OVERWRITES)) == SCOUT_OVERWRITES) continue;
+    needs[count++] = (ScoutNeed){planes[n], everywhere || reach == SCOUT_GATHERED ? SCOUT_ALL_ROWS : reach};
+  }
+  return count;
+}
+
+static ScoutResults results_of(const ScoutContext *context, const ScoutKernel *kernel) {
+  return (ScoutResults){kernel->reductionCount, kernel->reductions, kernel->rank, kernel->stagger,
+                        scout_world(context)->cells};
+}
+
+static void narrow(ScoutRegion *part, int64_t axis, ScoutRows slab) {
+  int64_t step = part->step[axis];
+  part->low[axis] += scout_divide_up(scout_most(slab.first - part->low[axis], 0), step) * step;
+  part->high[axis] = scout_least(part->high[axis], slab.end);
+}
+
+ScoutStatus scout_before_launch(ScoutContext *context, const ScoutKernel *kernel, ScoutPlane *const *planes,
+                                ScoutRegion *part) {
+  ScoutWorld *world = scout_world(context);
+  ScoutNeed needs[kernel->planeCount + 1];
+  int64_t count = list_needs(context, kernel, planes, part, needs);
+  bool sums = scout_sums_among(kernel->reductionCount, kernel->reductions) > 0;
+  memcpy(world->cells, part->cells, sizeof world->cells);
+  world->cut = scout_choose_cut(context, kernel->rank, part->cells, sums, needs, count);
+  SCOUT_TRY(scout_exchange(context, world->cut, needs, count));
+  if (runs_everywhere(context, kernel)) return scout_expect_results(context, NULL);
+  ScoutSlabs slabs = scout_slabs(context, kernel->rank, part->cells, world->cut);
+  narrow(part, kernel->rank - 1, scout_slab(&slabs, world->rank));
+  ScoutResults results = results_of(context, kernel);
+  return scout_expect_results(context, &results);
+}
+
+// Where cells race to scatter, the replicas may differ, so only each rank's own slab of them counts.
+static ScoutSpread spread_written(const ScoutContext *context, const ScoutKernel *kernel, int64_t plane) {
+  if (!runs_everywhere(context, kernel)) return scout_spread(scout_world(context)->cut, 0);
+  return scout_spread(SCOUT_EVEN, reaches_of(context, kernel)[plane] == SCOUT_SCATTERED ? 0 : SCOUT_ALL_ROWS);
+}
+
+ScoutStatus scout_after_launch(ScoutContext *context, const ScoutKernel *kernel, ScoutPlane *const *planes,
+                               ScoutWord *results) {
+  for (int64_t n = 0; n < kernel->planeCount; n++)
+    if (kernel->planeUses[n] & SCOUT_WRITES) planes[n]->buffer->spread = spread_written(context, kernel, n);
+  // The first rank must not go on to print what follows another's failure.
+  SCOUT_TRY(scout_report_check(context));
+  ScoutResults wanted = results_of(context, kernel);
+  if (wanted.count > 0 && !runs_everywhere(context, kernel))
+    return scout_join_results(context, &wanted, results);
+  return kernel->flags & SCOUT_CAN_FAIL ? scout_agree(context) : SCOUT_OK;
+}

@@ -1,0 +1,16 @@
+// .npy files that every rank reads or writes its own slab of. That takes a plain file that all ranks see:
+// without one these leave `done` false, and the file must go through the first rank. The planes have passed
+// the gate.
+#ifndef SCOUT_MPI_NPY_H
+#define SCOUT_MPI_NPY_H
+
+#include "../files.h"
+
+// Into planes that have just been cleared.
+ScoutStatus scout_load_slabs(ScoutContext *context, const ScoutFileSpot *spot, const char *path,
+                             ScoutPlane *const *planes, bool *done);
+
+ScoutStatus scout_save_slabs(ScoutContext *context, const ScoutFileSpot *spot, const char *path,
+                             ScoutPlane *const *planes, bool *done);
+
+#endif

@@ -1,0 +1,78 @@
+#include "spread.h"
+#include "../copy.h"
+#include <stdlib.h>
+
+enum { MOST_RANGES = 2 * SCOUT_CUTS };
+
+bool scout_is_whole(const ScoutContext *context, const ScoutPlane *plane) {
+  return scout_world(context)->size == 1 || plane->buffer->spread.depths[SCOUT_EVEN] > SCOUT_ALL_ROWS;
+}
+
+bool scout_is_met(const ScoutContext *context, ScoutCut cut, ScoutNeed need) {
+  return scout_is_whole(context, need.plane) || need.plane->buffer->spread.depths[cut] > need.ghosts;
+}
+
+ScoutCut scout_cut_at_hand(const ScoutPlane *plane) {
+  ScoutCut cut = 0;
+  while (plane->buffer->spread.depths[cut] == 0) cut++;
+  return cut;
+}
+
+ScoutCut scout_choose_cut(const ScoutContext *context, int64_t axes, const int64_t cells[3], bool sums,
+                          const ScoutNeed *needs, int64_t count) {
+  bool betweenLeaves = sums;
+  for (int64_t n = 0; n < count; n++)
+    betweenLeaves |=
+        needs[n].ghosts < SCOUT_ALL_ROWS && scout_cut_at_hand(needs[n].plane) == SCOUT_BETWEEN_LEAVES;
+  bool differ = scout_slabs(context, axes, cells, SCOUT_BETWEEN_LEAVES).unit >
+                scout_slabs(context, axes, cells, SCOUT_EVEN).unit;
+  return betweenLeaves && differ ? SCOUT_BETWEEN_LEAVES : SCOUT_EVEN;
+}
+
+// They may overlap, or be empty.
+static int list_held(const ScoutContext *context, const ScoutPlane *plane, ScoutRows *ranges) {
+  int count = 0;
+  for (ScoutCut cut = 0; cut < SCOUT_CUTS; cut++) {
+    int64_t depth = plane->buffer->spread.depths[cut];
+    if (depth == 0) continue;
+    ScoutSlabs slabs = scout_slabs_of(context, plane, cut);
+    ScoutHolding holding = scout_holding(&slabs, scout_world(context)->rank, depth - 1);
+    ranges[count++] = holding.ranges[0];
+    ranges[count++] = holding.ranges[1];
+  }
+  return count;
+}
+
+bool scout_holds_row(const ScoutContext *context, const ScoutPlane *plane, int64_t row) {
+  ScoutRows ranges[MOST_RANGES];
+  for (int n = list_held(context, plane, ranges); n-- > 0;)
+    if (ranges[n].first <= row && row < ranges[n].end) return true;
+  return false;
+}
+
+static int compare_starts(const void *first, const void *second) {
+  int64_t a = ((const ScoutRows *)first)->first, b = ((const ScoutRows *)second)->first;
+  return (a > b) - (a < b);
+}
+
+static ScoutStatus copy_stretch(ScoutContext *context, ScoutPlace to, ScoutPlace from, ScoutStretch stretch) {
+  if (stretch.bytes == 0) return SCOUT_OK;
+  if (!from.address) return scout_zero_bytes(context, to.side, to.address + stretch.offset, stretch.bytes);
+  return scout_copy_bytes(context, to.side, to.address + stretch.offset, from.side,
+                          from.address + stretch.offset, stretch.bytes);
+}
+
+ScoutStatus scout_copy_held(ScoutContext *context, const ScoutPlane *plane, ScoutPlace to, ScoutPlace from) {
+  if (scout_is_whole(context, plane)) return copy_stretch(context, to, from, (ScoutStretch){0, plane->bytes});
+  ScoutRows ranges[MOST_RANGES];
+  int count = list_held(context, plane, ranges);
+  qsort(ranges, (size_t)count, sizeof *ranges, compare_starts);
+  int64_t done = 0;
+  for (int n = 0; n < count; n++) {
+    ScoutRows rest = {scout_most(ranges[n].first, done), ranges[n].end};
+    for (int64_t layer = 0; layer < plane->type->layers; layer++)
+      SCOUT_TRY(copy_stretch(context, to, from, scout_stretch(plane, layer, rest)));
+    done = scout_most(done, rest.end);
+  }
+  return SCOUT_OK;
+}

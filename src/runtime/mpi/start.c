@@ -1,0 +1,106 @@
+// A rank from its start to its exit status: its cores, its GPU and its memory, and its silence unless it is
+// the first.
+#include "../cpu_machine.h"
+#include "../error.h"
+#include "calls.h"
+#include "spread.h"
+#include "work.h"
+#include <dlfcn.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The launcher may have bound ranks to cores of their own, or left them to share.
+static void take_cores(MPI_Comm node, int nodeSize) {
+  cpu_set_t own, all[nodeSize];
+  CPU_ZERO(&own);
+  sched_getaffinity(0, sizeof own, &own);
+  MPI_Allgather(&own, sizeof own, MPI_BYTE, all, sizeof own, MPI_BYTE, node);
+  int sharers = 0;
+  for (int n = 0; n < nodeSize; n++) {
+    CPU_AND(&all[n], &all[n], &own);
+    sharers += CPU_COUNT(&all[n]) > 0;
+  }
+  char threads[24];
+  snprintf(threads, sizeof threads, "%d", (int)scout_most(scout_usable_cores() / scout_most(sharers, 1), 1));
+  const char *setting = getenv("SCOUT_THREADS");
+  setenv("SCOUT_THREADS", threads, !setting || !*setting);
+}
+
+// At least 1: whatever is wrong with the driver is reported when the GPU is opened.
+static int count_gpus(const ScoutProgram *program) {
+  const char *setting = getenv("SCOUT_DEVICE");
+  if (program->kernelCount == 0 || (setting && strcmp(setting, "cpu") == 0)) return 1;
+  void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+  int (*init)(unsigned) = driver ? dlsym(driver, "cuInit") : NULL;
+  int (*count)(int *) = driver ? dlsym(driver, "cuDeviceGetCount") : NULL;
+  int gpus = 0;
+  return init && count && init(0) == 0 && count(&gpus) == 0 && gpus > 0 ? gpus : 1;
+}
+
+static void share_node(ScoutWorld *world, const ScoutProgram *program) {
+  MPI_Comm node;
+  int place;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_rank(node, &place);
+  MPI_Comm_size(node, &world->nodeSize);
+  take_cores(node, world->nodeSize);
+  MPI_Comm_free(&node);
+  world->hooks.gpuOrdinal = place % count_gpus(program);
+}
+
+// Descriptor 2 stays open for what MPI itself has to say.
+static void fall_silent(void) {
+  FILE *nowhere = fopen("/dev/null", "we");
+  if (nowhere) stdout = stderr = nowhere;
+  unsetenv("SCOUT_STATS");
+  setenv("SCOUT_PROGRESS", "0", true);
+}
+
+static ScoutStatus begin(ScoutContext *context) {
+  ScoutWorld *world = scout_world(context);
+  ScoutPool *pool = &context->pools[SCOUT_HOST];
+  uint64_t least[3] = {pool->limitBytes / (size_t)world->nodeSize, context->gpu != NULL,
+                       context->gpu == NULL};
+  SCOUT_TRY(scout_agree(context));
+  MPI_Allreduce(MPI_IN_PLACE, least, 3, MPI_UINT64_T, MPI_MIN, MPI_COMM_WORLD);
+  if (!least[1] && !least[2])
+    return scout_fail(context, NULL,
+                      "only some ranks have a usable GPU: set SCOUT_DEVICE to `cpu`, or to `gpu` to see why");
+  // The pool counts whole planes, of which a rank fills its share.
+  world->memoryBytes = least[0];
+  if (__builtin_mul_overflow(least[0], world->size, &pool->limitBytes)) pool->limitBytes = SIZE_MAX;
+  context->tuning = false; // ranks would measure differently, and choose different schedules
+  return SCOUT_OK;
+}
+
+int scout_mpi_main(const ScoutProgram *program, int argc, char **argv, const ScoutSlabPlan *plan) {
+  ScoutWorld world = {
+      .hooks = {.begin = begin,
+                .end = scout_agree_at_end,
+                .copy_held = scout_copy_held,
+                .before_launch = scout_before_launch,
+                .after_launch = scout_after_launch,
+                .fit = scout_fit_slabs,
+                .suits = scout_suits_slabs,
+                .before_pass = scout_before_pass,
+                .run_pass = scout_run_slab_pass},
+      .plan = plan,
+  };
+  int threading;
+  MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
+  MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &world.size);
+  share_node(&world, program);
+  if (world.rank > 0) fall_silent();
+  int code = scout_main_among(&world.hooks, program, argc, argv);
+  if (!world.ended) MPI_Abort(MPI_COMM_WORLD, code); // it had no memory even for a context
+  MPI_Finalize();
+  free(world.ownResults.memory);
+  free(world.allResults.memory);
+  free(world.messages.memory);
+  free(world.requests.memory);
+  // A launcher kills all ranks when one gives another status than 0, perhaps before the first has said why.
+  return world.rank == 0 ? code : 0;
+}

@@ -1,0 +1,60 @@
+// Values that host code takes from planes or the clock, which must be the same on every rank. Generated code
+// reaches elements without a call only in a replica.
+#include "../gate.h"
+#include "calls.h"
+#include "exchange.h"
+
+// One broadcast takes about as long as this many more bytes would.
+enum { BYTES_PER_BROADCAST = 4096, FREE_BROADCASTS = 16, LARGEST_SHARE_OF_MEMORY = 8 };
+
+static bool worth_replicating(const ScoutContext *context, const ScoutPlane *plane) {
+  return plane->buffer->spread.broadcasts >=
+             FREE_BROADCASTS + (int64_t)(plane->bytes / BYTES_PER_BROADCAST) &&
+         plane->bytes <= scout_world(context)->memoryBytes / LARGEST_SHARE_OF_MEMORY;
+}
+
+static int64_t row_at(const ScoutPlane *plane, int64_t offset) {
+  return offset % plane->layerStride / scout_row_elements(plane);
+}
+
+ScoutStatus scout_mpi_load(ScoutContext *context, ScoutPlane *plane, int64_t offset, void *value) {
+  SCOUT_TRY(scout_touch(context, plane));
+  if (worth_replicating(context, plane)) SCOUT_TRY(scout_replicate(context, plane));
+  if (scout_is_whole(context, plane)) return scout_load(context, plane, offset, value);
+  plane->buffer->spread.broadcasts++;
+  ScoutSlabs slabs = scout_slabs_of(context, plane, scout_cut_at_hand(plane));
+  int owner = scout_owner(&slabs, row_at(plane, offset));
+  if (owner == scout_world(context)->rank) SCOUT_TRY(scout_load(context, plane, offset, value));
+  scout_end_direct_access(plane);
+  return scout_agree_on_bytes(context, owner, value, (size_t)plane->type->elementBytes);
+}
+
+// Planes that share a buffer must part on every rank, whoever holds the row.
+ScoutStatus scout_mpi_store(ScoutContext *context, ScoutPlane *plane, int64_t offset, const void *value) {
+  SCOUT_TRY(scout_touch(context, plane));
+  if (scout_is_whole(context, plane)) return scout_store(context, plane, offset, value);
+  if (plane->buffer->references > 1 || scout_holds_row(context, plane, row_at(plane, offset)))
+    SCOUT_TRY(scout_store(context, plane, offset, value));
+  scout_end_direct_access(plane);
+  return SCOUT_OK;
+}
+
+ScoutStatus scout_mpi_array_to_plane(ScoutContext *context, ScoutPlane *plane, void *array) {
+  SCOUT_TRY(scout_array_to_plane(context, plane, array));
+  plane->buffer->spread = scout_spread(SCOUT_EVEN, SCOUT_ALL_ROWS);
+  return SCOUT_OK;
+}
+
+ScoutStatus scout_mpi_plane_to_array(ScoutContext *context, ScoutPlane *plane, void *array) {
+  SCOUT_TRY(scout_touch(context, plane));
+  SCOUT_TRY(scout_replicate(context, plane));
+  return scout_plane_to_array(context, plane, array);
+}
+
+// The first rank's clock, once all have done their work.
+ScoutStatus scout_mpi_clock(ScoutContext *context, double *seconds) {
+  SCOUT_TRY(scout_finish(context));
+  SCOUT_TRY(scout_agree(context));
+  SCOUT_TRY(scout_clock(context, seconds));
+  return scout_agree_on_bytes(context, 0, seconds, sizeof *seconds);
+}

@@ -1,0 +1,62 @@
+// The ranks of a run, and how they stay in step.
+//
+// A rank that fails goes straight to the program's end, where it takes part in one more scout_agree. So every
+// communication starts with a scout_agree, and nothing that can fail stands between the two: then no rank
+// ever waits for one that has left.
+#ifndef SCOUT_MPI_WORLD_H
+#define SCOUT_MPI_WORLD_H
+
+#include "../context.h"
+#include "../cpu_tiling.h"
+#include <mpi.h>
+
+// In place of the rows that a kernel reads either side of a cell's own.
+enum { SCOUT_GATHERED = -1, SCOUT_SCATTERED = -2 };
+
+// What the compiler knows of the last axis. src/host/ranks.ts writes it.
+typedef struct {
+  const int64_t *const *reaches;   // per kernel and plane
+  const int64_t *const *gpuGhosts; // per sweep and schedule: the rows that a pass reads either side of a slab
+  const int64_t *const *cpuGhosts;
+} ScoutSlabPlan;
+
+// Memory that only grows.
+typedef struct {
+  void *memory;
+  size_t bytes;
+} ScoutRoom;
+
+typedef struct {
+  ScoutRanks hooks; // first, so that the context leads here
+  const ScoutSlabPlan *plan;
+  int rank, size;
+  int nodeSize;       // ranks on this machine
+  size_t memoryBytes; // the least that any rank may count on
+  bool ended;         // the ranks have agreed for the last time
+  char where[4096];   // of another rank's error
+
+  ScoutCut cut;        // of the launch or pass under way
+  ScoutSumShare share; // likewise
+  int64_t cells[3];    // of the launch under way
+  ScoutRoom ownResults, allResults;
+  ScoutRoom messages, requests; // of the exchange under way
+  int messageCount;
+} ScoutWorld;
+
+static inline ScoutWorld *scout_world(const ScoutContext *context) { return (ScoutWorld *)context->ranks; }
+
+// Keeps what the room held.
+ScoutStatus scout_make_room(ScoutContext *context, ScoutRoom *room, size_t bytes);
+
+// Fails if any rank has, with the error of the lowest.
+ScoutStatus scout_agree(ScoutContext *context);
+
+// Likewise, and makes the flag true if it is on any rank.
+ScoutStatus scout_agree_on_any(ScoutContext *context, bool *flag);
+
+// Likewise, and gives all ranks the bytes of one.
+ScoutStatus scout_agree_on_bytes(ScoutContext *context, int source, void *bytes, size_t count);
+
+ScoutStatus scout_agree_at_end(ScoutContext *context, ScoutStatus status);
+
+#endif
