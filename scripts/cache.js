@@ -12,6 +12,7 @@ export const USER_FOLDER = join(process.env.XDG_CACHE_HOME || join(homedir(), ".
 
 const DIST = join(ROOT, "dist");
 const USER_DIST = join(USER_FOLDER, `dist-${hash([ROOT])}`);
+export const BUILD_FOLDERS = [DIST, USER_DIST];
 
 /** Older versions stay for a while, since another process may be about to use one. */
 const VERSIONS_KEPT = 4;
@@ -57,7 +58,7 @@ export function stamp(path) {
 export async function cached(name, inputs, make) {
   const { dir, name: stem, ext } = parse(name);
   const versioned = join(dir, `${stem}.${hash(inputs)}${ext}`);
-  const found = [DIST, USER_DIST].map((folder) => join(folder, versioned)).find((path) => existsSync(path));
+  const found = BUILD_FOLDERS.map((folder) => join(folder, versioned)).find((path) => existsSync(path));
   if (found) return found;
 
   const path = join(buildFolder(), versioned);

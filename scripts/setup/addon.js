@@ -1,27 +1,54 @@
 // The native part of llvm-bindings, which is built from source against this machine's LLVM.
-import { constants, existsSync, rmSync } from "node:fs";
+import { constants, existsSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { buildFolder } from "../cache.js";
+import { BUILD_FOLDERS, buildFolder, ROOT } from "../cache.js";
 import { announce, ask, attempt, permits, SetupError } from "../commands.js";
 
 /** @import { SystemTools } from "./system-tools.js" */
 
 const PRODUCT = "Release/llvm-bindings.node";
 
+const PACKAGE = "node_modules/llvm-bindings";
+
+/** @returns {string | undefined} the addon's path, if it is built and loads */
+export function findAddon() {
+  const outs = [join(ROOT, PACKAGE, "build"), ...BUILD_FOLDERS.map((folder) => join(folder, "llvm-bindings"))];
+  const out = outs.find(loads);
+  return out && join(out, PRODUCT);
+}
+
 /** @param {SystemTools} system @returns {string} the addon's path */
 export function ensureAddon(system) {
-  const source = dirname(createRequire(import.meta.url).resolve("llvm-bindings/package.json"));
-  const own = join(source, "build");
-  const out = loads(own) || permits(source, constants.W_OK) ? own : join(buildFolder(), "llvm-bindings");
-  if (!loads(out)) build(source, out, system);
+  const found = findAddon();
+  if (found) return found;
+  const own = join(ROOT, PACKAGE);
+  const out = permits(own, constants.W_OK) ? join(own, "build") : join(buildFolder(), "llvm-bindings");
+  build(existsSync(own) ? own : fetchSource(), out, system);
   return join(out, PRODUCT);
+}
+
+/**
+ * Only a checkout has the package. As a dependency, its install script would fail `npm install scoutc` on every
+ * machine that has no LLVM 14 yet.
+ * @returns {string}
+ */
+function fetchSource() {
+  const { devDependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  const wanted = `llvm-bindings@${devDependencies["llvm-bindings"]}`;
+  const prefix = join(buildFolder(), "packages");
+  announce(`installing ${wanted} with npm into ${prefix}`);
+  const flags = ["--ignore-scripts", "--global=false", "--no-audit", "--no-fund", "--loglevel=error"];
+  if (!attempt(["npm", "install", "--prefix", prefix, ...flags, wanted]))
+    throw new SetupError(`npm could not install ${wanted}`);
+  return join(prefix, PACKAGE);
 }
 
 /** @param {string} out @returns {boolean} */
 function loads(out) {
-  return ask([process.execPath, "-e", "require(process.argv[1])", join(out, PRODUCT)]) !== undefined;
+  const addon = join(out, PRODUCT);
+  return existsSync(addon) && ask([process.execPath, "-e", "require(process.argv[1])", addon]) !== undefined;
 }
 
 /** @param {string} source @param {string} out @param {SystemTools} system */

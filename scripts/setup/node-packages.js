@@ -4,16 +4,19 @@ import { join } from "node:path";
 import { ROOT } from "../cache.js";
 import { announce, attempt, SetupError } from "../commands.js";
 
-export function ensureNodePackages() {
+/** @returns {boolean} */
+export function hasNodePackages() {
   const lockFile = join(ROOT, "package-lock.json");
-  if (!existsSync(lockFile)) return;
+  if (!existsSync(lockFile)) return true;
   /** @type {Record<string, { version: string, optional?: boolean }>} */
   const locked = JSON.parse(readFileSync(lockFile, "utf8")).packages;
-  const complete = Object.entries(locked).every(
+  return Object.entries(locked).every(
     ([folder, { version, optional }]) => !folder || optional || installedVersion(folder) === version,
   );
-  if (complete) return;
+}
 
+export function ensureNodePackages() {
+  if (hasNodePackages()) return;
   announce("installing the npm packages in package-lock.json");
   // The one install script that matters builds llvm-bindings, and addon.js does that with the right tools.
   if (

@@ -22,7 +22,7 @@ export const CONDA_PREFIX = join(USER_FOLDER, "conda");
 export const INSTALLERS = [installWithApt, installWithConda];
 
 /** @type {Record<Need, { title: string, apt: string[], conda: string[] }>} */
-const PACKAGES = {
+export const PACKAGES = {
   llvm: {
     title: "LLVM 14",
     apt: ["llvm-14", "llvm-14-dev", "llvm-14-tools", "zlib1g-dev"],
@@ -49,15 +49,20 @@ export function ensureSystemTools() {
   const tools = findTools();
   const needs = missing(tools);
   if (needs.length === 0) return /** @type {SystemTools} */ (tools);
-  throw new SetupError(
-    `cannot find or install ${needs.map((need) => PACKAGES[need].title).join(", ")}\n` +
-      `  with apt: sudo apt-get install ${needs.flatMap((need) => PACKAGES[need].apt).join(" ")}\n` +
-      "  without: put micromamba, mamba or conda on the PATH, and run this again",
+  const titles = needs.map((need) => PACKAGES[need].title);
+  throw new SetupError(`cannot find or install ${titles.join(", ")}\n${adviceFor(needs)}`);
+}
+
+/** @param {Need[]} needs @returns {string} */
+export function adviceFor(needs) {
+  return (
+    `  with apt: sudo apt-get install ${needs.flatMap((need) => PACKAGES[need].apt).join(" ")}\n` +
+    "  without: put micromamba, mamba or conda on the PATH, and compile a program"
   );
 }
 
 /** @returns {Partial<SystemTools>} */
-function findTools() {
+export function findTools() {
   const conda = [join(CONDA_PREFIX, "bin")];
   const cc = findProgram(["cc", "gcc", "clang"], conda);
   return {
@@ -71,7 +76,7 @@ function findTools() {
 }
 
 /** @param {Partial<SystemTools>} tools @returns {Need[]} */
-function missing(tools) {
+export function missing(tools) {
   return /** @type {Need[]} */ (Object.keys(PACKAGES)).filter((need) => !tools[need]);
 }
 
