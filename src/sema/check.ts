@@ -49,11 +49,7 @@ export function check(entry: SourceFile, options: CheckOptions): CheckResult {
       ({ exported }) => exported,
     ),
     functions: definitionsOf(used),
-    libraryFunction(name) {
-      const definition = findLibraryFunction(namespace, name);
-      if (!definition) throw new Error(`the built-in library has no function ${name}`);
-      return definition;
-    },
+    libraryFunction: (name) => findLibraryFunction(namespace, name),
   };
   return { program, diagnostics, usageErrors };
 }

@@ -29,14 +29,15 @@ export function openLibrary(files: readonly SourceFile[]): Namespace {
 }
 
 /** Undefined if the library has no such function. An error in the library is the compiler's own. */
-export function findLibraryFunction(namespace: Namespace, name: string): FunctionDefinition | undefined {
+export function findLibraryFunction(namespace: Namespace, name: string): FunctionDefinition {
   const library = namespace.library ?? namespace;
   const entry = findFunction(library, name);
   const instance = entry && plainVersion(entry);
-  const reporters = [library, ...reachableFrom(instance ? [instance] : [])];
+  if (!instance) throw new Error(`the built-in library has no function ${name}`);
+  const reporters = [library, ...reachableFrom([instance])];
   const faulty = reporters.find(({ diagnostics }) => hasErrors(diagnostics));
   const error = faulty?.diagnostics.find(({ severity }) => severity === "error");
   if (error)
     throw new Error(`the built-in library has an error at ${describeSpan(error.span)}: ${error.message}`);
-  return instance?.definition;
+  return instance.definition;
 }

@@ -312,8 +312,9 @@ describe("one run", () => {
     expect(messages(text)).toEqual(["`z` is not declared"]);
   });
 
-  it("says so while the library lacks a function", () => {
-    const { diagnostics } = checkText(inMain("v = viridis(a);"), { library: [] });
-    expect(diagnostics.map(({ message }) => message)).toEqual(["`viridis` is not supported yet"]);
+  it("takes a function missing from the library for a fault of the compiler's", () => {
+    expect(() => checkText(inMain("v = viridis(a);"), { library: [] })).toThrow(
+      "the built-in library has no function viridis_color",
+    );
   });
 });

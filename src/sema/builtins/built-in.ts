@@ -2,7 +2,6 @@
 import type { ArgumentCount } from "../arguments.ts";
 import type { Call } from "../calls.ts";
 import type { Context, Operand } from "../context.ts";
-import { fail } from "../faults.ts";
 import { findLibraryFunction } from "../library.ts";
 import { fold } from "../nodes.ts";
 import type { Expression, Statement, Type } from "../program.ts";
@@ -47,8 +46,6 @@ export function callLibrary(
   values: readonly Expression[],
   type: Type,
 ): Expression {
-  const callee =
-    findLibraryFunction(context.namespace, name) ??
-    fail(call.span, `\`${call.callee.text}\` is not supported yet`);
+  const callee = findLibraryFunction(context.namespace, name);
   return fold({ kind: "call", callee, arguments: values, type, span: call.span }, values);
 }
