@@ -13,11 +13,16 @@ ScoutStatus scout_buffer_new(ScoutContext *context, const ScoutPlane *plane, Sco
   return SCOUT_OK;
 }
 
+bool scout_is_backed(ScoutContext *context, const ScoutPlane *plane, ScoutSide side, ScoutWord address) {
+  return address && (side == SCOUT_HOST || !context->ranks || context->ranks->back(context, plane, address));
+}
+
 static ScoutStatus reserve(ScoutContext *context, const ScoutPlane *plane, ScoutBuffer *buffer,
                            ScoutSide side, bool *zeroed) {
   *zeroed = false;
   if (!buffer->address[side]) buffer->address[side] = scout_pool_take(context, side, buffer->bytes, zeroed);
-  return buffer->address[side] ? SCOUT_OK : scout_plane_too_large(context, plane, side);
+  if (scout_is_backed(context, plane, side, buffer->address[side])) return SCOUT_OK;
+  return scout_plane_too_large(context, plane, side);
 }
 
 ScoutStatus scout_reserve(ScoutContext *context, ScoutPlane *plane, ScoutSide side) {

@@ -72,6 +72,9 @@ void scout_swap_now(ScoutPlane *first, ScoutPlane *second);
 // Gives the plane's buffer memory on a side, whatever that memory holds.
 ScoutStatus scout_reserve(ScoutContext *context, ScoutPlane *plane, ScoutSide side);
 
+// Whether a block from the pool is there, and has memory wherever a kernel may write the plane.
+bool scout_is_backed(ScoutContext *context, const ScoutPlane *plane, ScoutSide side, ScoutWord address);
+
 // Makes the plane's buffer valid on a side, by copying if need be.
 ScoutStatus scout_bring(ScoutContext *context, ScoutPlane *plane, ScoutSide side);
 

@@ -7,7 +7,8 @@
 static const size_t SPARE_ALLOWANCE = (size_t)64 << 20;
 
 static void free_block(ScoutContext *context, ScoutSide side, ScoutBlock block) {
-  if (side == SCOUT_DEVICE) scout_gpu_free(context->gpu, block.address);
+  if (side == SCOUT_DEVICE && context->ranks) context->ranks->free_on_gpu(context, block.address);
+  else if (side == SCOUT_DEVICE) scout_gpu_free(context->gpu, block.address);
   else scout_host_free((void *)block.address);
 }
 
@@ -37,6 +38,7 @@ static ScoutWord reuse(ScoutPool *pool, size_t bytes) {
 static ScoutWord allocate(ScoutContext *context, ScoutSide side, size_t bytes, bool *zeroed) {
   ScoutPool *pool = &context->pools[side];
   if (bytes > pool->limitBytes - pool->usedBytes - pool->spareBytes) return 0;
+  if (side == SCOUT_DEVICE && context->ranks) return context->ranks->allocate_on_gpu(context, bytes);
   if (side == SCOUT_DEVICE) return scout_gpu_allocate(context->gpu, bytes);
   return (ScoutWord)scout_host_allocate(bytes, pool->allocations++, zeroed);
 }

@@ -16,7 +16,7 @@ typedef struct {
 typedef ScoutStatus ScoutPassRunner(ScoutContext *context, const ScoutSweeper *sweeper,
                                     const ScoutSchedule *schedule, const ScoutPass *pass);
 
-// All ranks call each function together, but for `copy_held` and `suits`.
+// All ranks call each function together, but for `suits` and those about memory.
 typedef struct {
   int gpuOrdinal; // unless SCOUT_DEVICE names one
 
@@ -26,6 +26,12 @@ typedef struct {
 
   // Copies those rows of the plane's buffer that this rank holds.
   ScoutStatus (*copy_held)(ScoutContext *context, const ScoutPlane *plane, ScoutPlace to, ScoutPlace from);
+
+  // A block on the GPU has memory only where it is backed. The third backs this rank's slab, unless memory is
+  // short.
+  ScoutWord (*allocate_on_gpu)(ScoutContext *context, size_t bytes);
+  void (*free_on_gpu)(ScoutContext *context, ScoutWord address);
+  bool (*back)(ScoutContext *context, const ScoutPlane *plane, ScoutWord address);
 
   // The first fetches what the kernel reads, and narrows the part to this rank's cells. The second makes the
   // results those of the whole part.

@@ -24,7 +24,8 @@ static ScoutStatus acquire_outputs(ScoutContext *context, ScoutSweeper *sweeper,
     ScoutBuffer *buffer = outputs.buffers[n];
     scout_buffer_written(buffer, side);
     outputs.addresses[n] = buffer->address[side] = scout_pool_take(context, side, buffer->bytes, &zeroed);
-    sweeper->lacksMemory |= outputs.addresses[n] == 0;
+    sweeper->lacksMemory |=
+        !scout_is_backed(context, sweeper->planes[output.plane], side, outputs.addresses[n]);
   }
   return SCOUT_OK;
 }

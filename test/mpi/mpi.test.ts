@@ -55,6 +55,13 @@ describe("the output, files and error of one process", () => {
   });
 });
 
+test("fields that do not fit one GPU fit three", async () => {
+  const options = { device: "gpu", args: ["30000"], env: { SCOUT_SIM_MEMORY: "3000000" } } as const;
+  expect((await runRanks(slabs.path, 1, options)).stderr).toContain("out of GPU memory");
+  const expected = await plainSlabs.run({ args: options.args });
+  expect(await runRanks(slabs.path, 3, options)).toEqual({ ...expected, status: 0 });
+});
+
 test("only a program built with --mpi needs MPI", async () => {
   const needed = async (path: string): Promise<string> => (await execute(["ldd", path])).stdout;
   expect(await needed(files.path)).toContain("libmpi");

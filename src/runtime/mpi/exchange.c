@@ -1,12 +1,11 @@
 #include "exchange.h"
-#include "../copy.h"
 #include "../error.h"
 
 enum { MOST_MESSAGE_BYTES = 1 << 30 }; // MPI counts in ints
 
 // Two ranks list the messages between them in the same order, so they need no tags.
 typedef struct {
-  ScoutBuffer *buffer;
+  const ScoutPlane *plane;
   ScoutStretch stretch;
   int peer;
   bool incoming;
@@ -21,7 +20,8 @@ static ScoutStatus add_message(ScoutContext *context, Message message) {
   return SCOUT_OK;
 }
 
-static ScoutStatus add_rows(ScoutContext *context, const ScoutPlane *plane, ScoutRows rows, Message message) {
+static ScoutStatus add_rows(ScoutContext *context, ScoutRows rows, Message message) {
+  const ScoutPlane *plane = message.plane;
   for (int64_t layer = 0; rows.first < rows.end && layer < plane->type->layers; layer++) {
     ScoutStretch all = scout_stretch(plane, layer, rows);
     for (size_t done = 0; done < all.bytes; done += MOST_MESSAGE_BYTES) {
@@ -44,10 +44,10 @@ static ScoutStatus list_messages(ScoutContext *context, ScoutCut cut, ScoutNeed 
     if (peer == world->rank) continue;
     ScoutHolding asked = scout_holding(&to, peer, need.ghosts);
     for (int n = 0; n < 2; n++) {
-      SCOUT_TRY(add_rows(context, plane, scout_common_rows(wanted.ranges[n], scout_slab(&from, peer)),
-                         (Message){.buffer = plane->buffer, .peer = peer, .incoming = true}));
-      SCOUT_TRY(add_rows(context, plane, scout_common_rows(asked.ranges[n], own),
-                         (Message){.buffer = plane->buffer, .peer = peer}));
+      SCOUT_TRY(add_rows(context, scout_common_rows(wanted.ranges[n], scout_slab(&from, peer)),
+                         (Message){.plane = plane, .peer = peer, .incoming = true}));
+      SCOUT_TRY(add_rows(context, scout_common_rows(asked.ranges[n], own),
+                         (Message){.plane = plane, .peer = peer}));
     }
   }
   return SCOUT_OK;
@@ -74,14 +74,13 @@ static ScoutStatus prepare(ScoutContext *context, ScoutCut cut, ScoutNeed need) 
 }
 
 static ScoutStatus cross_bus(ScoutContext *context, const Message *message, ScoutSide toSide) {
-  const ScoutWord *address = message->buffer->address;
-  size_t offset = message->stretch.offset;
-  return scout_copy_bytes(context, toSide, address[toSide] + offset, !toSide, address[!toSide] + offset,
-                          message->stretch.bytes);
+  const ScoutWord *address = message->plane->buffer->address;
+  return scout_copy_stretch(context, message->plane, (ScoutPlace){toSide, address[toSide]},
+                            (ScoutPlace){!toSide, address[!toSide]}, message->stretch);
 }
 
 static void post(const Message *message, MPI_Request *request) {
-  char *memory = (char *)message->buffer->address[SCOUT_HOST] + message->stretch.offset;
+  char *memory = (char *)message->plane->buffer->address[SCOUT_HOST] + message->stretch.offset;
   int bytes = (int)message->stretch.bytes;
   if (message->incoming) MPI_Irecv(memory, bytes, MPI_BYTE, message->peer, 0, MPI_COMM_WORLD, request);
   else MPI_Isend(memory, bytes, MPI_BYTE, message->peer, 0, MPI_COMM_WORLD, request);
@@ -107,7 +106,7 @@ ScoutStatus scout_start_exchange(ScoutContext *context, ScoutCut cut, const Scou
   if (!anyUnmet) return SCOUT_OK;
   const Message *messages = world->messages.memory;
   for (int n = 0; n < world->messageCount; n++)
-    if (!messages[n].incoming && !messages[n].buffer->valid[SCOUT_HOST])
+    if (!messages[n].incoming && !messages[n].plane->buffer->valid[SCOUT_HOST])
       SCOUT_TRY(cross_bus(context, &messages[n], SCOUT_HOST));
   SCOUT_TRY(scout_agree(context));
   for (int n = 0; n < world->messageCount; n++) post(&messages[n], (MPI_Request *)world->requests.memory + n);
@@ -120,8 +119,9 @@ ScoutStatus scout_finish_exchange(ScoutContext *context) {
   if (world->messageCount > 0) MPI_Waitall(world->messageCount, world->requests.memory, MPI_STATUSES_IGNORE);
   for (int n = 0; n < world->messageCount; n++) {
     if (!messages[n].incoming) continue;
-    messages[n].buffer->zero = false;
-    if (messages[n].buffer->valid[SCOUT_DEVICE]) SCOUT_TRY(cross_bus(context, &messages[n], SCOUT_DEVICE));
+    messages[n].plane->buffer->zero = false;
+    if (messages[n].plane->buffer->valid[SCOUT_DEVICE])
+      SCOUT_TRY(cross_bus(context, &messages[n], SCOUT_DEVICE));
   }
   return SCOUT_OK;
 }

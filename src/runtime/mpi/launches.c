@@ -48,7 +48,8 @@ ScoutStatus scout_before_launch(ScoutContext *context, const ScoutKernel *kernel
   memcpy(world->cells, part->cells, sizeof world->cells);
   world->cut = scout_choose_cut(context, kernel->rank, part->cells, sums, needs, count);
   SCOUT_TRY(scout_exchange(context, world->cut, needs, count));
-  if (runs_everywhere(context, kernel)) return scout_expect_results(context, NULL);
+  world->writesAllRows = runs_everywhere(context, kernel);
+  if (world->writesAllRows) return scout_expect_results(context, NULL);
   ScoutSlabs slabs = scout_slabs(context, kernel->rank, part->cells, world->cut);
   narrow(part, kernel->rank - 1, scout_slab(&slabs, world->rank));
   ScoutResults results = results_of(context, kernel);
@@ -65,6 +66,7 @@ ScoutStatus scout_after_launch(ScoutContext *context, const ScoutKernel *kernel,
                                ScoutWord *results) {
   for (int64_t n = 0; n < kernel->planeCount; n++)
     if (kernel->planeUses[n] & SCOUT_WRITES) planes[n]->buffer->spread = spread_written(context, kernel, n);
+  scout_world(context)->writesAllRows = false;
   // The first rank must not go on to print what follows another's failure.
   SCOUT_TRY(scout_report_check(context));
   ScoutResults wanted = results_of(context, kernel);

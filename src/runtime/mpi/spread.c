@@ -1,5 +1,6 @@
 #include "spread.h"
 #include "../copy.h"
+#include "gpu_blocks.h"
 #include <stdlib.h>
 
 enum { MOST_RANGES = 2 * SCOUT_CUTS };
@@ -55,15 +56,19 @@ static int compare_starts(const void *first, const void *second) {
   return (a > b) - (a < b);
 }
 
-static ScoutStatus copy_stretch(ScoutContext *context, ScoutPlace to, ScoutPlace from, ScoutStretch stretch) {
+ScoutStatus scout_copy_stretch(ScoutContext *context, const ScoutPlane *plane, ScoutPlace to, ScoutPlace from,
+                               ScoutStretch stretch) {
   if (stretch.bytes == 0) return SCOUT_OK;
+  if (to.side == SCOUT_DEVICE && !scout_back_stretch(context, to.address, stretch))
+    return scout_plane_too_large(context, plane, SCOUT_DEVICE);
   if (!from.address) return scout_zero_bytes(context, to.side, to.address + stretch.offset, stretch.bytes);
   return scout_copy_bytes(context, to.side, to.address + stretch.offset, from.side,
                           from.address + stretch.offset, stretch.bytes);
 }
 
 ScoutStatus scout_copy_held(ScoutContext *context, const ScoutPlane *plane, ScoutPlace to, ScoutPlace from) {
-  if (scout_is_whole(context, plane)) return copy_stretch(context, to, from, (ScoutStretch){0, plane->bytes});
+  if (scout_is_whole(context, plane))
+    return scout_copy_stretch(context, plane, to, from, (ScoutStretch){0, plane->bytes});
   ScoutRows ranges[MOST_RANGES];
   int count = list_held(context, plane, ranges);
   qsort(ranges, (size_t)count, sizeof *ranges, compare_starts);
@@ -71,7 +76,7 @@ ScoutStatus scout_copy_held(ScoutContext *context, const ScoutPlane *plane, Scou
   for (int n = 0; n < count; n++) {
     ScoutRows rest = {scout_most(ranges[n].first, done), ranges[n].end};
     for (int64_t layer = 0; layer < plane->type->layers; layer++)
-      SCOUT_TRY(copy_stretch(context, to, from, scout_stretch(plane, layer, rest)));
+      SCOUT_TRY(scout_copy_stretch(context, plane, to, from, scout_stretch(plane, layer, rest)));
     done = scout_most(done, rest.end);
   }
   return SCOUT_OK;

@@ -28,6 +28,10 @@ ScoutCut scout_cut_at_hand(const ScoutPlane *plane);
 ScoutCut scout_choose_cut(const ScoutContext *context, int64_t axes, const int64_t cells[3], bool sums,
                           const ScoutNeed *needs, int64_t count);
 
+// Between two blocks that suit the plane.
+ScoutStatus scout_copy_stretch(ScoutContext *context, const ScoutPlane *plane, ScoutPlace to, ScoutPlace from,
+                               ScoutStretch stretch);
+
 ScoutStatus scout_copy_held(ScoutContext *context, const ScoutPlane *plane, ScoutPlace to, ScoutPlace from);
 
 #endif

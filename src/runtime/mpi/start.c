@@ -3,6 +3,7 @@
 #include "../cpu_machine.h"
 #include "../error.h"
 #include "calls.h"
+#include "gpu_blocks.h"
 #include "spread.h"
 #include "work.h"
 #include <dlfcn.h>
@@ -72,7 +73,7 @@ static ScoutStatus begin(ScoutContext *context) {
   world->memoryBytes = least[0];
   if (__builtin_mul_overflow(least[0], world->size, &pool->limitBytes)) pool->limitBytes = SIZE_MAX;
   context->tuning = false; // ranks would measure differently, and choose different schedules
-  return SCOUT_OK;
+  return !context->gpu || scout_open_gpu_blocks(context) ? SCOUT_OK : scout_out_of_memory(context);
 }
 
 int scout_mpi_main(const ScoutProgram *program, int argc, char **argv, const ScoutSlabPlan *plan) {
@@ -80,6 +81,9 @@ int scout_mpi_main(const ScoutProgram *program, int argc, char **argv, const Sco
       .hooks = {.begin = begin,
                 .end = scout_agree_at_end,
                 .copy_held = scout_copy_held,
+                .allocate_on_gpu = scout_allocate_gpu_block,
+                .free_on_gpu = scout_free_gpu_block,
+                .back = scout_back_slab,
                 .before_launch = scout_before_launch,
                 .after_launch = scout_after_launch,
                 .fit = scout_fit_slabs,
@@ -97,6 +101,7 @@ int scout_mpi_main(const ScoutProgram *program, int argc, char **argv, const Sco
   int code = scout_main_among(&world.hooks, program, argc, argv);
   if (!world.ended) MPI_Abort(MPI_COMM_WORLD, code); // it had no memory even for a context
   MPI_Finalize();
+  free(world.gpuBlocks);
   free(world.ownResults.memory);
   free(world.allResults.memory);
   free(world.messages.memory);

@@ -40,7 +40,10 @@ ScoutStatus scout_mpi_store(ScoutContext *context, ScoutPlane *plane, int64_t of
 }
 
 ScoutStatus scout_mpi_array_to_plane(ScoutContext *context, ScoutPlane *plane, void *array) {
+  SCOUT_TRY(scout_touch(context, plane));
+  scout_world(context)->writesAllRows = true;
   SCOUT_TRY(scout_array_to_plane(context, plane, array));
+  scout_world(context)->writesAllRows = false;
   plane->buffer->spread = scout_spread(SCOUT_EVEN, SCOUT_ALL_ROWS);
   return SCOUT_OK;
 }

@@ -20,6 +20,8 @@ typedef struct {
   const int64_t *const *cpuGhosts;
 } ScoutSlabPlan;
 
+typedef struct ScoutGpuBlocks ScoutGpuBlocks;
+
 // Memory that only grows.
 typedef struct {
   void *memory;
@@ -34,6 +36,9 @@ typedef struct {
   size_t memoryBytes; // the least that any rank may count on
   bool ended;         // the ranks have agreed for the last time
   char where[4096];   // of another rank's error
+
+  ScoutGpuBlocks *gpuBlocks; // null without a GPU
+  bool writesAllRows;        // the work under way does, and not only this rank's slab
 
   ScoutCut cut;        // of the launch or pass under way
   ScoutSumShare share; // likewise

@@ -10,11 +10,13 @@
 
 enum { PAGE = 4096, GUARD = 1 << 20, ALIGNMENT = 256, UNUSED_BYTE = 0xfb };
 
+typedef enum { DEVICE_MEMORY, PINNED_MEMORY, ADDRESSES_ONLY } Kind;
+
 // It ends as near to its last page's end as alignment allows. The rest of its pages holds UNUSED_BYTE.
 typedef struct Allocation {
   char *pages, *start;
   size_t pageBytes, bytes;
-  bool pinned; // host memory that kernels may use too, and that is always open
+  Kind kind; // pinned memory is the host's, which kernels may use too, and is always open
   struct Allocation *next;
 } Allocation;
 
@@ -27,8 +29,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void unlock(pthread_mutex_t **held) { pthread_mutex_unlock(*held); }
 
 // Holds the lock until the function returns.
-#define HOLD_LOCK()          \
-  pthread_mutex_lock(&lock); \
+#define HOLD_LOCK()                                                                                          \
+  pthread_mutex_lock(&lock);                                                                                 \
   __attribute__((cleanup(unlock))) pthread_mutex_t *held = &lock
 
 static size_t memory_size(void) { return (size_t)setting("SCOUT_SIM_MEMORY", 8LL << 30); }
@@ -37,8 +39,9 @@ static size_t round_up(size_t n, size_t unit) { return (n + unit - 1) / unit * u
 
 void poison(void *start, size_t bytes) { wmemset(start, POISON, round_up(bytes, 4) / 4); }
 
-static char *map_closed(char *at, size_t bytes) {
-  return mmap(at, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at ? MAP_FIXED : 0), -1, 0);
+char *map_closed(char *at, size_t bytes) {
+  return mmap(at, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at ? MAP_FIXED : 0), -1,
+              0);
 }
 
 char *map_guarded(size_t bytes) {
@@ -48,12 +51,13 @@ char *map_guarded(size_t bytes) {
 }
 
 static void set_open(const Allocation *allocation, bool open) {
-  if (allocation->pinned) return;
+  if (allocation->kind == PINNED_MEMORY) return;
   mprotect(allocation->pages, allocation->pageBytes, open ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
 
 static bool is_unused(const char *from, const char *to) {
-  return from == to || ((uint8_t)*from == UNUSED_BYTE && memcmp(from, from + 1, (size_t)(to - from) - 1) == 0);
+  return from == to ||
+         ((uint8_t)*from == UNUSED_BYTE && memcmp(from, from + 1, (size_t)(to - from) - 1) == 0);
 }
 
 void open_device_memory(void) {
@@ -72,21 +76,28 @@ bool close_device_memory(void) {
   return intact;
 }
 
-static Status allocate(char **address, size_t bytes, bool pinned) {
+bool take_device_bytes(size_t bytes) {
+  if (bytes > memory_size() - deviceBytes) return false;
+  deviceBytes += bytes;
+  return true;
+}
+
+void give_back_device_bytes(size_t bytes) { deviceBytes -= bytes; }
+
+static Status allocate(char **address, size_t bytes, Kind kind) {
   TRY(check_context());
   if (bytes == 0) return INVALID_VALUE;
   HOLD_LOCK();
-  if (!pinned && bytes > memory_size() - deviceBytes) return OUT_OF_MEMORY;
+  if (kind == DEVICE_MEMORY && !take_device_bytes(bytes)) return OUT_OF_MEMORY;
   size_t pageBytes = round_up(bytes, PAGE);
   char *pages = map_guarded(pageBytes);
   Allocation *allocation = pages ? malloc(sizeof *allocation) : NULL;
   if (!allocation) return OUT_OF_MEMORY;
 
   char *start = pages + pageBytes - round_up(bytes, ALIGNMENT);
-  *allocation = (Allocation){pages, start, pageBytes, bytes, pinned, allocations};
+  *allocation = (Allocation){pages, start, pageBytes, bytes, kind, allocations};
   allocations = allocation;
-  if (!pinned) deviceBytes += bytes;
-  poison(start, bytes);
+  if (kind != ADDRESSES_ONLY) poison(start, bytes);
   memset(pages, UNUSED_BYTE, (size_t)(start - pages));
   memset(start + bytes, UNUSED_BYTE, round_up(bytes, ALIGNMENT) - bytes);
   set_open(allocation, false);
@@ -94,24 +105,26 @@ static Status allocate(char **address, size_t bytes, bool pinned) {
   return SUCCESS;
 }
 
-static Status release(const char *address, bool pinned) {
+static Status release(const char *address, Kind kind) {
   TRY(finish_launches());
   HOLD_LOCK();
   Allocation **link = &allocations;
   while (*link && (*link)->start != address) link = &(*link)->next;
   Allocation *allocation = *link;
-  if (!allocation || allocation->pinned != pinned) return INVALID_VALUE;
+  if (!allocation || allocation->kind != kind) return INVALID_VALUE;
   *link = allocation->next;
-  if (!pinned) deviceBytes -= allocation->bytes;
+  if (kind == DEVICE_MEMORY) give_back_device_bytes(allocation->bytes);
   map_closed(allocation->pages, allocation->pageBytes); // never reused, so that a late access faults
   free(allocation);
   return SUCCESS;
 }
 
-Status cuMemAlloc_v2(char **address, size_t bytes) { return allocate(address, bytes, false); }
-Status cuMemAllocHost_v2(char **address, size_t bytes) { return allocate(address, bytes, true); }
-Status cuMemFree_v2(char *address) { return release(address, false); }
-Status cuMemFreeHost(char *address) { return release(address, true); }
+Status cuMemAlloc_v2(char **address, size_t bytes) { return allocate(address, bytes, DEVICE_MEMORY); }
+Status cuMemAllocHost_v2(char **address, size_t bytes) { return allocate(address, bytes, PINNED_MEMORY); }
+Status cuMemFree_v2(char *address) { return release(address, DEVICE_MEMORY); }
+Status cuMemFreeHost(char *address) { return release(address, PINNED_MEMORY); }
+Status reserve_addresses(char **address, size_t bytes) { return allocate(address, bytes, ADDRESSES_ONLY); }
+Status free_addresses(char *address) { return release(address, ADDRESSES_ONLY); }
 
 Status cuMemGetInfo_v2(size_t *unused, size_t *total) {
   *total = memory_size();
@@ -133,7 +146,7 @@ Status cuPointerGetAttribute(int *value, int attribute, const char *address) {
   HOLD_LOCK();
   const Allocation *allocation = holder(address, 1);
   if (!allocation || (attribute != MEMORY_TYPE && attribute != ORDINAL)) return INVALID_VALUE;
-  *value = attribute == ORDINAL ? 0 : allocation->pinned ? HOST : DEVICE;
+  *value = attribute == ORDINAL ? 0 : allocation->kind == PINNED_MEMORY ? HOST : DEVICE;
   return SUCCESS;
 }
 
@@ -151,7 +164,7 @@ Status cuMemsetD8_v2(char *address, unsigned char value, size_t bytes) {
 Status copy_to_pinned(char *to, const char *from, size_t bytes) {
   HOLD_LOCK();
   const Allocation *source = holder(from, bytes), *target = holder(to, bytes);
-  if (!source || !target || !target->pinned) return INVALID_VALUE;
+  if (!source || !target || target->kind != PINNED_MEMORY) return INVALID_VALUE;
   set_open(source, true);
   memcpy(to, from, bytes);
   set_open(source, false);
@@ -178,7 +191,8 @@ static Status resolve(const Copy *copy, const CopyEnd *end, char **first, const 
   *first = (end->side == ON_HOST ? end->host : end->device) + end->y * end->pitch + end->x;
   *allocation = holder(*first, (copy->height - 1) * end->pitch + copy->width);
   if (copy->height > 1 && (end->pitch < copy->width || end->pitch > INT32_MAX)) return INVALID_VALUE;
-  if (end->side == ON_HOST) return *allocation && !(*allocation)->pinned ? INVALID_VALUE : SUCCESS;
+  if (end->side == ON_HOST)
+    return *allocation && (*allocation)->kind != PINNED_MEMORY ? INVALID_VALUE : SUCCESS;
   return end->side == ON_DEVICE && *allocation ? SUCCESS : INVALID_VALUE;
 }
 

@@ -11,7 +11,8 @@ enum { POISON = 0x7ff5a5a5 };
 
 void poison(void *start, size_t bytes);
 
-// Open memory whose size is rounded up to pages, with a wide closed stretch on either side. NULL without memory.
+// Open memory whose size is rounded up to pages, with a wide closed stretch on either side. NULL without
+// memory.
 char *map_guarded(size_t bytes);
 
 // Other threads' copies wait until it is closed again.
@@ -22,5 +23,14 @@ bool close_device_memory(void);
 
 // Unlike the default stream's copies, it waits for no launch.
 Status copy_to_pinned(char *to, const char *from, size_t bytes);
+
+// Addresses that no access may use, at `at` unless that is null.
+char *map_closed(char *at, size_t bytes);
+
+// An allocation that takes none of the device's memory, and the account of that memory, for mappings.c.
+Status reserve_addresses(char **address, size_t bytes);
+Status free_addresses(char *address);
+bool take_device_bytes(size_t bytes);
+void give_back_device_bytes(size_t bytes);
 
 #endif
