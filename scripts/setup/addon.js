@@ -14,7 +14,10 @@ const PACKAGE = "node_modules/llvm-bindings";
 
 /** @returns {string | undefined} the addon's path, if it is built and loads */
 export function findAddon() {
-  const outs = [join(ROOT, PACKAGE, "build"), ...BUILD_FOLDERS.map((folder) => join(folder, "llvm-bindings"))];
+  const outs = [
+    join(ROOT, PACKAGE, "build"),
+    ...BUILD_FOLDERS.map((folder) => join(folder, "llvm-bindings")),
+  ];
   const out = outs.find(loads);
   return out && join(out, PRODUCT);
 }

@@ -34,13 +34,14 @@ function widthKey({ set, lanes }: Width): string {
 }
 
 /** One for each of the runtime's levels. */
-function versionsOf(layout: KernelLayout): readonly Version[] {
+function versionsOf(layout: KernelLayout, module: Module): readonly Version[] {
   const version = (set: InstructionSet, plan?: VectorPlan): Version => ({
     name: `scout_${layout.name}_${set.name}`,
     width: { set, lanes: plan ? set.registerBytes / plan.laneBytes : 1 },
     plan,
   });
-  const plan = planVectors(layout);
+  // A debugger follows one cell at a time.
+  const plan = module.lines ? undefined : planVectors(layout);
   // Even scalar code gains from AVX2, whose processors fuse multiply-adds without a call. AVX-512 adds
   // nothing to it.
   const avx2 = version(AVX2, plan);
@@ -52,7 +53,10 @@ function declareVersion({ name, width }: Version): string {
 }
 
 export function emitCpu(module: Module, program: ProgramLayout): string {
-  const kernels = [...program.kernels.values()].map((layout) => ({ layout, versions: versionsOf(layout) }));
+  const kernels = [...program.kernels.values()].map((layout) => ({
+    layout,
+    versions: versionsOf(layout, module),
+  }));
   const allVersions = [...new Set(kernels.flatMap(({ versions }) => versions))];
   const widths = new Map(allVersions.filter(({ plan }) => plan).map(({ width }) => [widthKey(width), width]));
   const procedures = [...widths.values()].flatMap((width) =>

@@ -18,3 +18,6 @@ export interface Diagnostic {
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
   return diagnostics.some((diagnostic) => diagnostic.severity === "error");
 }
+
+/** Nobody reads more than this many, and finding them all would take long. */
+export const MOST_DIAGNOSTICS = 1000;

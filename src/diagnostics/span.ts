@@ -18,32 +18,49 @@ export interface LineAndColumn {
   readonly column: number;
 }
 
-const lineStartsOfFile = new WeakMap<SourceFile, number[]>();
+/** Offsets, in order. */
+interface Landmarks {
+  readonly lineStarts: readonly number[];
+  /** The ends of the code points that take two offsets. */
+  readonly pairEnds: readonly number[];
+}
 
-function lineStarts(file: SourceFile): number[] {
-  let starts = lineStartsOfFile.get(file);
-  if (!starts) {
-    starts = [0, ...Array.from(file.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
-    lineStartsOfFile.set(file, starts);
+const landmarksOfFile = new WeakMap<SourceFile, Landmarks>();
+
+function landmarks(file: SourceFile): Landmarks {
+  let found = landmarksOfFile.get(file);
+  if (!found) {
+    const ends = (pattern: RegExp): number[] =>
+      Array.from(file.text.matchAll(pattern), (match) => match.index + match[0].length);
+    found = { lineStarts: [0, ...ends(/\r\n?|\n/g)], pairEnds: ends(/[\u{10000}-\u{10ffff}]/gu) };
+    landmarksOfFile.set(file, found);
   }
-  return starts;
+  return found;
+}
+
+function countUpTo(offsets: readonly number[], limit: number): number {
+  let low = 0;
+  let high = offsets.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (offsets[middle] <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 export function locate(file: SourceFile, offset: number): LineAndColumn {
-  const starts = lineStarts(file);
-  let low = 0;
-  let high = starts.length;
-  while (high - low > 1) {
-    const middle = (low + high) >> 1;
-    if (starts[middle] <= offset) low = middle;
-    else high = middle;
-  }
-  return { line: low + 1, column: [...file.text.slice(starts[low], offset)].length + 1 };
+  const { lineStarts, pairEnds } = landmarks(file);
+  const end = Math.min(offset, file.text.length);
+  const line = countUpTo(lineStarts, end);
+  const start = lineStarts[line - 1];
+  const pairs = countUpTo(pairEnds, end) - countUpTo(pairEnds, start);
+  return { line, column: end - start - pairs + 1 };
 }
 
 /** Without its line ending. */
 export function lineText(file: SourceFile, line: number): string {
-  const starts = lineStarts(file);
+  const starts = landmarks(file).lineStarts;
   return file.text.slice(starts[line - 1], starts[line]).replace(/[\r\n]+$/, "");
 }
 

@@ -47,11 +47,7 @@ function newCommand(name: string): Command {
         .choices(["0", "1", "2"])
         .default("2"),
     )
-    .addOption(
-      new Option("--debug", "-O0 with line tables; stops at a stored NaN, or two stores to one element")
-        .conflicts("O")
-        .implies({ O: "0" }),
-    )
+    .option("--debug", "-O0 with line tables; stops at a stored NaN, or at two stores to one element")
     .option("-D <name=value>", "replace the value of a top-level const", addDefine)
     .addOption(
       new Option("--fp <mode>", "strict fuses no multiply-add; fast gives up equal bits")
@@ -121,7 +117,7 @@ export function readCommandLine(words: readonly string[]): Request | undefined {
     goal: chooseGoal(flags),
     library: flags.library,
     mpi: flags.mpi,
-    level: Number(flags.O) as Level,
+    level: flags.debug ? 0 : (Number(flags.O) as Level),
     debug: flags.debug,
     fp: flags.fp,
     defines: flags.D ?? new Map(),

@@ -1,5 +1,5 @@
 import { writeSync } from "node:fs";
-import { type Diagnostic, hasErrors } from "../diagnostics/diagnostic.ts";
+import { type Diagnostic, hasErrors, MOST_DIAGNOSTICS } from "../diagnostics/diagnostic.ts";
 import { renderDiagnostic } from "../diagnostics/render.ts";
 import { readCommandLine, type Request } from "./command-line.ts";
 import { describeSystemError, STATUS, UsageError } from "./failures.ts";
@@ -67,9 +67,16 @@ async function fulfil(request: Request, installation: Installation): Promise<num
 
 function report(diagnostics: readonly Diagnostic[]): number {
   const color = process.stderr.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb";
-  for (const diagnostic of diagnostics) {
+  const isError = ({ severity }: Diagnostic): boolean => severity === "error";
+  const tooMany = diagnostics.length > MOST_DIAGNOSTICS;
+  const wanted = tooMany && hasErrors(diagnostics) ? diagnostics.filter(isError) : diagnostics;
+  for (const diagnostic of wanted.slice(0, MOST_DIAGNOSTICS)) {
     process.stderr.write(`${renderDiagnostic(diagnostic, { color }).trimEnd()}\n`);
   }
+  if (tooMany)
+    process.stderr.write(
+      `scoutc: there are more than ${MOST_DIAGNOSTICS} messages; the rest are not shown\n`,
+    );
   return hasErrors(diagnostics) ? STATUS.faultyProgram : STATUS.success;
 }
 

@@ -97,7 +97,7 @@ function showTree(entry: SourceFile): Compilation {
 /** From source to Scout IR, before any pass. */
 export function analyse(
   entry: SourceFile,
-  { fp, defines, library: asLibrary }: CompileOptions,
+  { fp, defines, debug, library: asLibrary }: CompileOptions,
   { root }: Installation,
   sources: Sources = openSources(),
 ): { module?: Module; diagnostics: readonly Diagnostic[] } {
@@ -105,6 +105,6 @@ export function analyse(
   const checked = check(entry, { fuse: fp !== "strict", defines, library, readImport: sources.readImport });
   if (checked.usageErrors.length > 0) throw new UsageError(checked.usageErrors.join("\n"));
   if (!checked.program) return { diagnostics: checked.diagnostics };
-  const { module, diagnostics } = lower(checked.program, asLibrary);
+  const { module, diagnostics } = lower(checked.program, asLibrary, debug);
   return { module, diagnostics: [...checked.diagnostics, ...diagnostics] };
 }

@@ -13,20 +13,37 @@ const FAST = ["-fp-contract=fast"];
 const GPU_EXACT = [...EXACT, "-nvptx-fma-level=0"];
 const GPU_FAST = [...FAST, "-nvptx-fma-level=2", "-nvptx-prec-divf32=1", "-nvptx-prec-sqrtf32=0"];
 
+/**
+ * PTX has no syntax for a file's folder, allows only ASCII even in the comments that would name a file, and
+ * holds the index of names that LLVM makes only from version 7.5 on.
+ */
+const GPU_LINES = ["-dwarf-directory=false", "-asm-verbose=false", "-mattr=+ptx75"];
+
 const X86 = ["-mtriple=x86_64-unknown-linux-gnu", "-relocation-model=pic"];
 
 /** Scout's level chooses Scout's passes. Kernels get the same treatment from LLVM at every level. */
-export function llvmArguments(target: Target, { fp }: Pick<CompileOptions, "fp">): LlvmArguments {
+export function llvmArguments(
+  target: Target,
+  { fp, debug }: Pick<CompileOptions, "fp" | "debug">,
+): LlvmArguments {
   const fast = fp === "fast";
   switch (target) {
-    case "host":
-      return { opt: ["-O1"], llc: ["-O1", ...X86, ...(fast ? FAST : EXACT)] };
+    case "host": {
+      const level = debug ? "-O0" : "-O1";
+      return { opt: [level], llc: [level, ...X86, ...(fast ? FAST : EXACT)] };
+    }
     case "cpu":
       return { opt: ["-O2"], llc: ["-O2", ...X86, ...(fast ? FAST : EXACT)] };
     case "gpu":
       return {
         opt: ["-O2", "-vectorize-slp=false"],
-        llc: ["-O2", "-mcpu=sm_75", "-mattr=+ptx70", ...(fast ? GPU_FAST : GPU_EXACT)],
+        llc: [
+          "-O2",
+          "-mcpu=sm_75",
+          "-mattr=+ptx70",
+          ...(debug ? GPU_LINES : []),
+          ...(fast ? GPU_FAST : GPU_EXACT),
+        ],
       };
   }
 }

@@ -291,6 +291,8 @@ export interface Remark {
 }
 
 export interface Module {
+  /** For `--debug`, which runs no passes: where statements come from. */
+  readonly lines?: ReadonlyMap<Statement, Span>;
   /** For `--explain`. */
   readonly remarks?: readonly Remark[];
   /** Host code, by unique names. */

@@ -13,6 +13,7 @@ import { lowerMain } from "./lowering/main.ts";
 export function lower(
   program: typed.Program,
   asLibrary = false,
+  debug = false,
 ): { module?: Module; diagnostics: Diagnostic[] } {
   const main = asLibrary ? undefined : program.main;
   if (asLibrary ? program.exports.length === 0 : !main) return { diagnostics: [] };
@@ -25,12 +26,14 @@ export function lower(
     pending: [],
     tables: new Map(),
     constants: new Map(),
+    lines: debug ? new Map() : undefined,
   };
   try {
     const entries = main ? { main: lowerMain(unit, main) } : { exports: lowerExports(unit) };
     // The list grows as procedures call others.
     for (const lowerProcedure of unit.pending) lowerProcedure();
-    return { module: { procedures: unit.procedures, library: unit.library, ...entries }, diagnostics: [] };
+    const { procedures, library, lines } = unit;
+    return { module: { procedures, library, lines, ...entries }, diagnostics: [] };
   } catch (error) {
     if (error instanceof Refusal) return { diagnostics: [error.diagnostic] };
     throw error;

@@ -68,7 +68,11 @@ export class Body {
   }
 
   emit(statements: readonly Statement[] = this.body): void {
-    for (const statement of statements) this.statement(statement);
+    for (const statement of statements) {
+      const source = this.library.lines?.get(statement);
+      if (source) this.unit.comeFrom(source);
+      this.statement(statement);
+    }
   }
 
   set(variable: Variable, value: Value): void {

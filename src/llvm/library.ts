@@ -6,6 +6,7 @@ import { Body } from "./body.ts";
 import { llvm, type Unit, type Value } from "./unit.ts";
 
 export class Library {
+  readonly lines: Module["lines"];
   private readonly arithmetic: Arithmetic;
   private readonly procedures: ReadonlyMap<string, Procedure>;
   private readonly functions = new Map<string, llvm.Function>();
@@ -16,6 +17,7 @@ export class Library {
     module: Module,
   ) {
     this.arithmetic = new Arithmetic(unit);
+    this.lines = module.lines;
     this.procedures = new Map(module.library.map((procedure) => [procedure.name, procedure]));
   }
 

@@ -3,6 +3,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import llvm from "llvm-bindings";
+import type { Span } from "../diagnostics/span.ts";
+import { LineTable } from "./line-table.ts";
 
 export { llvm };
 export type Value = llvm.Value;
@@ -35,9 +37,12 @@ export class Unit {
   readonly i64 = this.builder.getInt64Ty();
   private readonly types = new Map<string, Type>();
   private readonly functions = new Map<string, llvm.Function>();
+  /** llvm-bindings cannot tell a function's name. */
+  private readonly names = new WeakMap<llvm.Function, string>();
   private readonly strings = new Map<string, llvm.Constant>();
   private readonly helperTexts = new Set<string>();
-  private current?: { function: llvm.Function; allocas: llvm.IRBuilder };
+  private current?: { function: llvm.Function; allocas: llvm.IRBuilder; source?: Span };
+  private lineTable?: LineTable;
 
   /** The prelude holds the triple, the data layout, and any declarations with attributes or metadata. */
   constructor(prelude: string) {
@@ -109,6 +114,7 @@ export class Unit {
       found.setDoesNotThrow();
     }
     this.functions.set(name, found);
+    this.names.set(found, name);
     return found;
   }
 
@@ -116,6 +122,7 @@ export class Unit {
   function(name: string): llvm.Function {
     const found = this.functions.get(name) ?? this.module.getFunction(name);
     if (!found) throw new Error(`no LLVM function ${name}`);
+    this.names.set(found, name);
     return found;
   }
 
@@ -147,12 +154,23 @@ export class Unit {
     const entry = llvm.BasicBlock.Create(this.context, "entry", target);
     const allocas = new llvm.IRBuilder(entry);
     this.current = { function: target, allocas };
+    this.comeFrom(undefined);
     const start = this.block("start");
     this.enter(start);
     emit(Array.from({ length: target.arg_size() }, (_, n) => target.getArg(n)));
     allocas.CreateBr(start);
     this.current = outer.current;
     if (outer.block) this.enter(outer.block);
+    this.comeFrom(outer.current?.source);
+  }
+
+  /** Debuggers show this line for what is emitted next in the current function. */
+  comeFrom(source: Span | undefined): void {
+    if (this.current) this.current.source = source;
+    if (!source) return this.lineTable && this.builder.SetCurrentDebugLocation(new llvm.DebugLoc());
+    this.lineTable ??= new LineTable(this.context, this.module, source.file);
+    const owner = this.current!.function;
+    this.builder.SetCurrentDebugLocation(this.lineTable.location(owner, this.names.get(owner)!, source));
   }
 
   /** Stack space for the whole of the current function. */
@@ -233,6 +251,7 @@ export class Unit {
 
   /** Links the helpers in, verifies the module and prints it. */
   finish(): string {
+    this.lineTable?.finish();
     const target = `target datalayout = "${this.module.getDataLayoutStr()}"
       target triple = "${this.module.getTargetTriple()}"`;
     if (llvm.Linker.linkModules(this.module, this.parse([target, ...this.helperTexts].join("\n"))))

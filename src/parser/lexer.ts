@@ -1,5 +1,6 @@
 /** Splits a file into tokens. Text that is no token is reported here, and mended where its meaning is plain. */
 import { createToken, type IToken, Lexer, type TokenType } from "chevrotain";
+import { checkTokenCount } from "./limits.ts";
 import { type Complaint, type Problems, report } from "./problems.ts";
 import { explainCharacter, explainDirective, explainQuotes, meantBy } from "./stray-text.ts";
 import { End, Name, NumberLiteral, spelled, StringLiteral, type Token, Unreadable } from "./tokens.ts";
@@ -49,7 +50,9 @@ export function tokenize(problems: Problems): Tokens {
   let comments: string[] = [];
   let previousEnd = 0;
   let indent: number | undefined = 0;
-  for (const found of lexer.tokenize(text).tokens) {
+  const pieces = lexer.tokenize(text).tokens;
+  checkTokenCount(pieces.length, problems);
+  for (const found of pieces) {
     const gap = text.slice(previousEnd, found.startOffset).split(/\r\n?|\n/);
     previousEnd = found.startOffset + found.image.length;
     if (gap.length > 1) indent = gap[gap.length - 1].length;

@@ -4,6 +4,8 @@ import { type Node, nodesIn, properties } from "./nodes.ts";
 import { giveUp, type Problems } from "./problems.ts";
 
 const LONGEST_FILE = 2_000_000;
+const MOST_TOKENS = 500_000;
+const SPLIT_THE_FILE = "keep data in a file that the program loads, or split the code with `import`";
 
 /** Each link of a chain, such as `a + b + c` or `else if`, is one level of the tree. */
 const DEEPEST_TREE = 2500;
@@ -14,7 +16,7 @@ export function checkText(problems: Problems): void {
   if (file.text.length > LONGEST_FILE) {
     giveUp(problems, span, {
       message: `this file has more than ${LONGEST_FILE} characters`,
-      help: "keep data in a file that the program loads, or split the code with `import`",
+      help: SPLIT_THE_FILE,
     });
   }
   // UTF-16 and binary files have zero bytes early on, and an error for each would help nobody.
@@ -24,6 +26,18 @@ export function checkText(problems: Problems): void {
       help: "save it with the encoding UTF-8",
     });
   }
+}
+
+export function checkTokenCount(count: number, problems: Problems): void {
+  if (count <= MOST_TOKENS) return;
+  giveUp(
+    problems,
+    { file: problems.file, start: 0, end: 0 },
+    {
+      message: `this file has more than ${MOST_TOKENS} names, numbers and signs`,
+      help: SPLIT_THE_FILE,
+    },
+  );
 }
 
 export function checkDepth(item: Item, problems: Problems): void {

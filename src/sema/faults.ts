@@ -2,7 +2,7 @@
  * How checking goes on after an error. `fail` gives up the construct at hand, and the nearest `attempt` records why.
  * Whatever depends on a faulty construct is given up in silence, so that one mistake makes one message.
  */
-import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import { type Diagnostic, MOST_DIAGNOSTICS } from "../diagnostics/diagnostic.ts";
 import type { Span } from "../diagnostics/span.ts";
 
 export type Advice = Pick<Diagnostic, "help" | "notes">;
@@ -40,11 +40,13 @@ export function warn(reporter: Reporter, span: Span, message: string, advice: Ad
 
 /** Undefined if the check was given up. */
 export function attempt<Result>(reporter: Reporter, check: () => Result): Result | undefined {
+  const { diagnostics } = reporter;
+  if (diagnostics.length > MOST_DIAGNOSTICS && diagnostics.at(-1)?.severity === "error") return undefined;
   try {
     return check();
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
-    for (const diagnostic of error.diagnostics) reporter.diagnostics.push(diagnostic);
+    for (const diagnostic of error.diagnostics) diagnostics.push(diagnostic);
     return undefined;
   }
 }

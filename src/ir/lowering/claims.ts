@@ -1,11 +1,13 @@
 /**
  * Where cells store a value of several scalars with `=` to one element, one whole value must stay, though its scalars
  * lie in different planes. So the forall runs twice: a trial with no other effect marks each element with the highest
- * number of a cell that stores to it, and then only that cell stores.
+ * number of a cell that stores to it, and then only that cell stores. `--debug` does so for a single scalar too,
+ * and there any other cell that stores is an error.
  */
 import { binary, compare, convert, extent, int, position } from "../build.ts";
 import type { Expression, Plane } from "../ir.ts";
 import { kernelOf, type Context, type Domain } from "./context.ts";
+import { describeTarget, isDebugged, listOf } from "./debug.ts";
 import { leavesOf } from "./leaves.ts";
 import { long } from "./messages.ts";
 import { load, type Place } from "./places.ts";
@@ -31,7 +33,8 @@ export function storeWhole(context: Context, place: Place, store: () => void): v
   const { code } = context;
   const kernel = kernelOf(context);
   const leaves = leavesOf(place.type);
-  if (leaves.length === 1 && leaves[0].count === 1) return kernel.isTrial ? undefined : store();
+  const isOneScalar = leaves.length === 1 && leaves[0].count === 1;
+  if (isOneScalar && !isDebugged(context)) return kernel.isTrial ? undefined : store();
   const [first] = place.stores;
   if (first.kind === "own" || first.kind === "computed")
     throw new Error("an own element is not scattered to");
@@ -52,6 +55,19 @@ export function storeWhole(context: Context, place: Place, store: () => void): v
       : { layer: int(0), indices: [place.index] };
   const mark = { kind: "element", plane, ...where } as const;
   const number = cellNumber(kernel.domain);
-  if (kernel.isTrial) code.add({ kind: "store", to: mark, value: number, atomic: "max" });
-  else code.when(compare("==", load(code, "winner", "long", mark), number), store);
+  if (kernel.isTrial) return code.add({ kind: "store", to: mark, value: number, atomic: "max" });
+  const winner = load(code, "winner", "long", mark);
+  if (!isDebugged(context)) return code.when(compare("==", winner, number), store);
+  const target = describeTarget(first, place.span);
+  const rival = listOf(cellOf(kernel.domain, winner));
+  const format = `two cells store to one element: cell (${rival.format}) also stores to ${target.format}`;
+  code.check(compare("==", winner, number), place.span, format, [...rival.values, ...target.values]);
+  store();
+}
+
+/** The inverse of `cellNumber`. */
+function cellOf(domain: Domain, number: Expression): Expression[] {
+  return domain.stagger.map((_, axis) =>
+    binary("%", binary("/", number, elementsBelow(domain, axis)), convert("long", extent(domain, axis))),
+  );
 }

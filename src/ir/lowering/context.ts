@@ -2,7 +2,7 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
 import type { Span } from "../../diagnostics/span.ts";
 import type * as typed from "../../sema/program.ts";
-import type { Grid, Label, LocalArray, Plane, Procedure, Stagger } from "../ir.ts";
+import type { Grid, Label, LocalArray, Plane, Procedure, Stagger, Statement } from "../ir.ts";
 import type { Code } from "./code.ts";
 import type { KernelBuilder } from "./kernel.ts";
 import type { Place, Value } from "./places.ts";
@@ -28,6 +28,8 @@ export interface Unit {
   readonly pending: (() => void)[];
   readonly tables: Map<string, LocalArray>;
   readonly constants: Map<typed.Value, Value>;
+  /** Only under `--debug`. */
+  readonly lines?: Map<Statement, Span>;
 }
 
 /** The elements of one site of a grid. */

@@ -6,6 +6,7 @@ import { binary, compare, constant, int, select, set, text, variable, zero } fro
 import type { Address, Expression, LocalArray, Plane, ValueType } from "../ir.ts";
 import { changingVariable, markChanging, mayChange, type Code } from "./code.ts";
 import { kernelOf, type Context } from "./context.ts";
+import { refusingNaN } from "./debug.ts";
 import { firstLeafOf, leavesOf, partType, type Leaf } from "./leaves.ts";
 
 /** A leaf of up to this many scalars is kept in variables, which covers a D3Q27 lattice. */
@@ -224,9 +225,10 @@ export function write(context: Context, place: Place, value: Value): void {
   leavesOf(place.type).forEach((leaf, which) => {
     const store = place.stores[which];
     if (store === value[which]) return;
-    repeat(context.code, leaf.count, place.span, (n) =>
-      writeScalar(context, store, layerOf(place, leaf, n), readScalar(context, value[which], n)),
-    );
+    repeat(context.code, leaf.count, place.span, (n) => {
+      const scalar = refusingNaN(context, store, place.span, readScalar(context, value[which], n));
+      writeScalar(context, store, layerOf(place, leaf, n), scalar);
+    });
   });
 }
 

@@ -3,6 +3,7 @@ import type { Span } from "../../diagnostics/span.ts";
 import type * as typed from "../../sema/program.ts";
 import { convert, zero } from "../build.ts";
 import { exitTo, jump, scoped, type Context } from "./context.ts";
+import { attributeTo } from "./debug.ts";
 import { lowerExpression, lowerMessage, lowerPlace, lowerScalar } from "./expressions.ts";
 import { declareField, declareGrid, lowerScan, lowerSort, lowerSwap } from "./fields.ts";
 import { lowerPath, lowerPrintToFile, readField, writeFields } from "./files.ts";
@@ -18,6 +19,10 @@ import { lowerUpdate } from "./updates.ts";
 type Node<Kind> = Extract<typed.Statement, { kind: Kind }>;
 
 export function lowerStatement(context: Context, node: typed.Statement): void {
+  attributeTo(context, node.span, () => lowerByKind(context, node));
+}
+
+function lowerByKind(context: Context, node: typed.Statement): void {
   const { code } = context;
   switch (node.kind) {
     case "block":

@@ -8,6 +8,7 @@ import type { AtomicOperator, Expression, LocalArray, Plane, Reduction, Variable
 import { storeWhole } from "./claims.ts";
 import type { Code } from "./code.ts";
 import { create, kernelOf, type Context } from "./context.ts";
+import { refusingNaN } from "./debug.ts";
 import { lowerExpression, lowerPlace } from "./expressions.ts";
 import { convertPlane } from "./fields.ts";
 import type { KernelBuilder } from "./kernel.ts";
@@ -26,7 +27,7 @@ export function lowerUpdate(context: Context, node: Extract<typed.Statement, { k
     leavesOf(place.type).forEach((leaf, which) =>
       repeat(context.code, leaf.count, node.span, (n) => {
         const store = place.stores[which];
-        const given = readScalar(context, value[which], n);
+        const given = refusingNaN(context, store, place.span, readScalar(context, value[which], n));
         const term = node.operator === "-" ? unary("negate", given) : given;
         const target = store.kind === "scalars" && store.scalars[0];
         if (operator !== "=" && !scatters && target && target.kind === "variable") {

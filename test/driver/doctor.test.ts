@@ -1,0 +1,23 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { findProgram } from "../../scripts/commands.js";
+import { SCOUTC } from "../support/files.ts";
+import { execute, installation, scratchFolder } from "../support/scout.ts";
+
+test("doctor finds what set-up found", async () => {
+  const { status, stdout } = await execute([SCOUTC, "doctor"]);
+  expect(stdout).toContain(`ok      llvm-bindings: ${installation.tools.addon}\n`);
+  expect(stdout).not.toMatch(/^missing/m);
+  expect(status).toBe(0);
+});
+
+test("doctor says how to get what a machine with only Node lacks", async () => {
+  const bin = scratchFolder();
+  for (const name of ["node", "dirname", "readlink"]) symlinkSync(findProgram([name])!, join(bin, name));
+  const env = { PATH: bin, XDG_CACHE_HOME: bin, SCOUT_LLVM: "" };
+  const { status, stdout, stderr } = await execute([SCOUTC, "doctor"], { env });
+  expect(stdout).toMatch(/^missing LLVM 14:\n +with apt: sudo apt-get install llvm-14 /m);
+  expect(stdout).toMatch(/^missing cmake:\n +with apt: sudo apt-get install cmake\n +without: .*micromamba/m);
+  expect({ status, stderr }).toEqual({ status: 3, stderr: "" });
+});
