@@ -5,11 +5,13 @@ import { ghostRowsOf, slabReachesOf, type SlabReach } from "../ir/slabs.ts";
 import { forEachStatement } from "../ir/walk.ts";
 import type { KernelLayout, ProgramLayout, SweepLayout } from "../llvm/abi.ts";
 import type { Schedule } from "../llvm/sweep-abi.ts";
+import { LIBRARY_FOLDER } from "./sources.ts";
 
 export function explainRanks(module: Module, layout: ProgramLayout): string {
   const lines = new Set([
-    ...layout.sweeps.flatMap(explainSweep),
-    ...[...layout.kernels.values()].flatMap(explainKernel),
+    ...layout.sweeps.filter(({ sweep }) => !isBuiltIn(sweep.span)).flatMap(explainSweep),
+    ...[...layout.kernels.values()].filter(({ kernel }) => !isBuiltIn(kernel.span)).flatMap(explainKernel),
+    ...explainBuiltIns(module),
     ...explainElements(module),
   ]);
   const heading = "Under MPI, each rank holds a slab of every field, along the last axis";
@@ -18,6 +20,10 @@ export function explainRanks(module: Module, layout: ProgramLayout): string {
 
 function place({ file, start }: Span): string {
   return `${file.path}:${locate(file, start).line}`;
+}
+
+function isBuiltIn({ file }: Span): boolean {
+  return file.path.startsWith(LIBRARY_FOLDER);
 }
 
 function named(planes: readonly Plane[]): string {
@@ -48,9 +54,22 @@ function explainKernel({ kernel, prints }: KernelLayout): string[] {
   return [];
 }
 
+/** `scan` and `sort` are the built-ins that run on the host, and both gather and scatter. */
+function explainBuiltIns({ procedures }: Module): string[] {
+  const builtIns = new Set(procedures.filter(({ span }) => isBuiltIn(span)).map(({ name }) => name));
+  const lines: string[] = [];
+  for (const { body } of procedures) {
+    forEachStatement(body, (call) => {
+      if (call.kind === "call" && builtIns.has(call.callee) && !isBuiltIn(call.span))
+        lines.push(`${place(call.span)}: slow path: every rank does all of a scan or a sort, on replicas`);
+    });
+  }
+  return lines;
+}
+
 function explainElements({ procedures }: Module): string[] {
   const planes: Plane[] = [];
-  for (const { body } of procedures) {
+  for (const { body } of procedures.filter(({ span }) => !isBuiltIn(span))) {
     forEachStatement(body, (statement) => {
       if (statement.kind === "load" && statement.from.kind === "element") planes.push(statement.from.plane);
     });

@@ -89,11 +89,14 @@ function misencoded(file: SourceFile, start: number, message: string): Unreadabl
   };
 }
 
+/** How the paths of the built-in library's files begin. */
+export const LIBRARY_FOLDER = "<library>/";
+
 /** The built-in functions that are written in Scout. Their paths do not depend on where scoutc is installed. */
 export function readLibrary(root: string): SourceFile[] {
   const folder = join(root, "src/runtime/library");
   return readdirSync(folder)
     .filter((name) => name.endsWith(".scout"))
     .sort()
-    .map((name) => ({ path: `<library>/${name}`, text: readFileSync(join(folder, name), "utf8") }));
+    .map((name) => ({ path: LIBRARY_FOLDER + name, text: readFileSync(join(folder, name), "utf8") }));
 }

@@ -74,4 +74,6 @@ test("--explain gives the ghost rows and names the slow paths", async () => {
   expect(text).toMatch(/slabs.scout:\d+: slow path: it gathers from `u`/);
   expect(text).toMatch(/slabs.scout:\d+: slow path: it scatters to `counts`/);
   expect(text).toMatch(/slabs.scout:\d+: slow path: it prints/);
+  expect(text).toMatch(/slabs.scout:\d+: slow path: every rank does all of a scan/);
+  expect(text).not.toContain("<library>");
 });
