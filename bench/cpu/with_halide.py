@@ -9,7 +9,7 @@ import halide as hl
 import numpy as np
 
 # Steps in a pipeline, and a tile's size along each axis.
-TILINGS = {"heat2d": (8, (1024, 512)), "heat3d": (4, (400, 50, 200))}
+TILINGS = {"heat2d": (8, (1024, 512)), "heat3d": (3, (400, 40, 200))}
 
 
 def build_pipeline(source, n, depth, tile):

@@ -4,9 +4,9 @@
 #include <math.h>
 
 // A model of one core, in cycles.
-static const double PER_OPERATION = 0.35, PER_ROW = 30, PER_CALL = 200, PER_TILE_NODE = 60;
-static const double PER_LAUNCH = 500, PER_PASS_NODE = 150, PER_WAKING = 3000;
-static const double PER_CACHED_BYTE = 0.03, PER_DISTANT_BYTE = 0.2;
+static const double PER_OPERATION = 0.35, PER_ROW = 30, PER_CALL = 350, PER_TILE_NODE = 60;
+static const double PER_LAUNCH = 500, PER_PASS_NODE = 400, PER_WAKING = 6000;
+static const double PER_CACHED_BYTE = 0.005, PER_DISTANT_BYTE = 0.2;
 
 // A leaf is cleared, added to and joined. Leaves may take this much memory, or a quarter of what the pass
 // moves.
