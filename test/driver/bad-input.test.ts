@@ -9,7 +9,7 @@ import { build, DEVICES, execute, scratchFolder, tryCompile } from "../support/s
 const CASES = join(ROOT, "test/cases");
 const MUTANTS = Number(process.env.SCOUT_MUTANTS ?? 150);
 
-const PIECE = /\/\/.*|"(?:\\.|[^"\n])*"|[\w.]+|[-+*\/%&|^<>=!]+|\S/g;
+const PIECE = /\/\/.*|"(?:\\.|[^"\n])*"|[\w.]+|[-+*/%&|^<>=!]+|\S/g;
 const ODD_PIECES = ["0", "-1", "2147483648", "1e999", "0.0", '""', '"%"', "\0", "😀", "/*", '"', "[]", "()"];
 
 const programs = ["core", "language", "loops"].flatMap((folder) =>
