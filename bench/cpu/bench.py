@@ -153,7 +153,7 @@ def main():
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for `scale`, the most")
     parser.add_argument("--numba", default=sys.executable, metavar="PYTHON", help="one that has Numba, or '' for none")
     parser.add_argument("--halide", default=sys.executable, metavar="PYTHON", help="likewise for Halide")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     if unknown := [name for name in options.cases if name not in CASES]:
         parser.error(f"there is no case {unknown[0]}")
     if min(options.repeats, options.threads) < 1:

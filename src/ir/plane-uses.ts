@@ -57,7 +57,13 @@ export function planesUsedBy(statement: Statement): readonly Plane[] {
     case "launch":
       return planeUsesOf(statement.kernel).map(({ plane }) => plane);
     case "step":
-      return [...new Set(statement.sweep.stages.flatMap((stage) => planesUsedBy(stage.kind === "launch" ? { ...stage, results: [] } : stage)))];
+      return [
+        ...new Set(
+          statement.sweep.stages.flatMap((stage) =>
+            planesUsedBy(stage.kind === "launch" ? { ...stage, results: [] } : stage),
+          ),
+        ),
+      ];
     case "readFile":
     case "writeFile":
       return statement.planes;

@@ -26,7 +26,7 @@ static bool find_record(const ScoutContext *context, const ScoutSweeper *sweeper
   if (!own && !home) return false;
   uint64_t hash = hash_more(0xcbf29ce484222325, context->program->ptx, strlen(context->program->ptx));
   hash = hash_more(hash_more(hash, gpu, strlen(gpu)), sweeper->tunedCells, sizeof sweeper->tunedCells);
-  int length = snprintf(path, PATH_BYTES, "%s%s/scout/tuning/%016" PRIx64 "-%" PRId64, own ? cache : home,
+  int length = snprintf(path, PATH_BYTES, "%s%s/scoutc/tuning/%016" PRIx64 "-%" PRId64, own ? cache : home,
                         own ? "" : "/.cache", hash, sweeper->sweep->index);
   return length < PATH_BYTES;
 }

@@ -8,7 +8,9 @@ const HERE = dirname(fileURLToPath(import.meta.url));
 const RUNTIME = join(HERE, "../../src/runtime");
 
 async function buildDriver(name: string, ...flags: string[]): Promise<string> {
-  const sources = readdirSync(RUNTIME).filter((file) => /^cpu(_machine|_sums|_threads)?\.c$/.test(file));
+  const sources = readdirSync(RUNTIME).filter((file) =>
+    /^(cpu(_machine|_sums|_threads)?|sum_share)\.c$/.test(file),
+  );
   const program = join(scratchFolder(), name);
   const outcome = await execute([
     installation.tools.cc,

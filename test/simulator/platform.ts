@@ -19,7 +19,8 @@ const conditionalStores = [1, 2, 4].map((count) => {
   const indices = Array.from({ length: count }, (_, n) => n);
   const vector = `<${count} x i32>`;
   const inserts = indices.map(
-    (n) => `%with${n} = insertelement ${vector} ${n === 0 ? "undef" : `%with${n - 1}`}, i32 %word${n}, i32 ${n}`,
+    (n) =>
+      `%with${n} = insertelement ${vector} ${n === 0 ? "undef" : `%with${n - 1}`}, i32 %word${n}, i32 ${n}`,
   );
   return `
 define internal void @gpu.storeIf.${count}(i1 %wanted, i8 addrspace(1)* %address${indices.map((n) => `, i32 %word${n}`).join("")}) alwaysinline {

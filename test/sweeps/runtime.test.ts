@@ -79,7 +79,7 @@ test("kernels that spill are passed over", async () => {
 test("SCOUT_TUNE remembers its timings, follows them, and survives a damaged record", async () => {
   const env = { SCOUT_TUNE: "1", XDG_CACHE_HOME: scratchFolder() };
   await measure(["24"], env);
-  const folder = join(env.XDG_CACHE_HOME, "scout", "tuning");
+  const folder = join(env.XDG_CACHE_HOME, "scoutc", "tuning");
   const [record] = readdirSync(folder).map((name) => join(folder, name));
   const timings = readFileSync(record, "utf8");
   expect(timings).toMatch(/^(sweep\w+ [1-9]\d* [1-9]\d*\n)+$/);

@@ -211,7 +211,10 @@ function bindField(
   });
 }
 
-export function lowerBody(context: Context, { name, span, body, result: type }: typed.FunctionDefinition): Value {
+export function lowerBody(
+  context: Context,
+  { name, span, body, result: type }: typed.FunctionDefinition,
+): Value {
   const statements = body.kind === "block" ? body.body : [body];
   const last = statements.at(-1);
   const final = last?.kind === "return" ? last : undefined;
