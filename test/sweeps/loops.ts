@@ -32,6 +32,7 @@ export const LOOPS: Readonly<Record<string, Loop>> = {
     step: `seen += u[nx - 1, ny / 2];
       float@cell G next = 2 * u - old + c * (${FIVE_POINT("clamp")} - 3.4 * u);
       if (t < 5) next[nx / 2, ny / 3] += float(sin(0.3 * t));
+      if (t % 3 == 1) next[nx / 3, ny / 2] = 2;
       old = u;
       u = next;`,
     shown: { old: "cells" },
@@ -49,7 +50,7 @@ export const LOOPS: Readonly<Record<string, Loop>> = {
     fields: "float@cell G v;",
     step: `v = 0.28 * ${FIVE_POINT("0")};
       seen += sum(double(v) / 3) + max(abs(v - u));
-      if (seen > 12.0 * nx * ny) break;
+      if (seen > 4.0 * nx * ny) break;
       u = v;`,
     shown: { v: "cells" },
   },
