@@ -183,6 +183,19 @@ export type CommonStatement =
   | { readonly kind: "check"; readonly condition: Expression; readonly message: Message; readonly span: Span }
   | { readonly kind: "print"; readonly message: Message };
 
+/** Of CommonStatement. */
+export const COMMON_KINDS: ReadonlySet<Statement["kind"]> = new Set([
+  "set",
+  "load",
+  "store",
+  "if",
+  "block",
+  "loop",
+  "break",
+  "check",
+  "print",
+]);
+
 export type HostStatement =
   /** All zero. On every path but an error or `exit`, a `release` follows. */
   | { readonly kind: "create"; readonly plane: Plane; readonly span: Span }

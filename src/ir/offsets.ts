@@ -1,6 +1,6 @@
 /** Sees through variables that are set once, to tell how far apart two indices are. */
 import type { Expression, Statement, Variable } from "./ir.ts";
-import { countSets, forEachStatement, forEachSubexpression, operandsOf } from "./walk.ts";
+import { countSets, forEachStatement, someVariable, operandsOf } from "./walk.ts";
 
 /** A sum of opaque terms, each some number of times, and of the constant whose key is "". */
 type Sum = ReadonlyMap<string, number>;
@@ -26,12 +26,7 @@ export class Offsets {
 
   /** Whether it has one value wherever it can be read. */
   isStable(expression: Expression): boolean {
-    let stable = true;
-    forEachSubexpression(
-      expression,
-      (part) => (stable &&= part.kind !== "variable" || this.setCounts.get(part) === 1),
-    );
-    return stable;
+    return !someVariable(expression, (name) => this.setCounts.get(name) !== 1);
   }
 
   /** `a - b`, modulo 2³², if that is a constant while their variables do not change. */

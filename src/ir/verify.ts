@@ -1,21 +1,10 @@
 /** Checks what ir.ts promises: that things stand where they may, and exist when they are used. */
+import { COMMON_KINDS } from "./ir.ts";
 import type { Kernel, Label, Launch, Module, Plane, Procedure, Statement, Variable } from "./ir.ts";
 import { planesUsedBy, planeUsesOf } from "./plane-uses.ts";
 import type { Sweep } from "./sweep/sweep.ts";
 import { typeProblems } from "./verify-types.ts";
 import { countSets, expressionsOf, forEachStatement, forEachSubexpression, variablesSetBy } from "./walk.ts";
-
-const COMMON: ReadonlySet<Statement["kind"]> = new Set([
-  "set",
-  "load",
-  "store",
-  "if",
-  "block",
-  "loop",
-  "break",
-  "check",
-  "print",
-]);
 
 /** One line per problem. */
 export function verifyModule(module: Module): string[] {
@@ -125,7 +114,8 @@ class Verifier {
 
   private statement(statement: Statement): boolean {
     const { kernel, side } = this;
-    const allowed = side === "host" ? !kernel || COMMON.has(statement.kind) : isLibraryStatement(statement);
+    const allowed =
+      side === "host" ? !kernel || COMMON_KINDS.has(statement.kind) : isLibraryStatement(statement);
     if (!allowed) this.report(`${statement.kind} stands in ${kernel ? "a kernel" : "the library"}`);
     for (const problem of typeProblems(statement, this.module, kernel)) this.report(problem);
     for (const expression of expressionsOf(statement)) {
@@ -208,5 +198,5 @@ class Verifier {
 }
 
 function isLibraryStatement(statement: Statement): boolean {
-  return COMMON.has(statement.kind) && statement.kind !== "check" && statement.kind !== "print";
+  return COMMON_KINDS.has(statement.kind) && statement.kind !== "check" && statement.kind !== "print";
 }

@@ -53,6 +53,11 @@ export function forEachSubexpression(expression: Expression, visit: (expression:
   for (const operand of operandsOf(expression)) forEachSubexpression(operand, visit);
 }
 
+export function someVariable(expression: Expression, test: (variable: Variable) => boolean): boolean {
+  if (expression.kind === "variable") return test(expression);
+  return operandsOf(expression).some((operand) => someVariable(operand, test));
+}
+
 /** Operands first. */
 export function rewriteSubexpressions(expression: Expression, rewrite: Rewrite): Expression {
   return rewrite(mapOperands(expression, (operand) => rewriteSubexpressions(operand, rewrite)));

@@ -2,6 +2,7 @@
 import type { Plane, Variable } from "../ir/ir.ts";
 import type { Plan, PlanNode, Reach, Signal } from "../ir/sweep/plan.ts";
 import { planesOf, type Sweep } from "../ir/sweep/sweep.ts";
+import { VIEW } from "./abi.ts";
 
 /** Word offsets in a ScoutPassHeader. One view per plane follows, then the outputs' addresses, then the arguments. */
 export const PASS = {
@@ -19,8 +20,6 @@ export const PASS = {
 
 /** Under MPI these follow all the other words: the rows of the stream that the pass owns. */
 export const SLAB = { first: 0, end: 1, words: 2 } as const;
-
-const VIEW_WORDS = 4;
 
 /** A ScoutSchedule: one way to run a pass. */
 export interface Schedule {
@@ -72,13 +71,13 @@ export interface PassWords {
 /** The first step has all its arguments, and each later one only those that vary. */
 export function passWords({ sweep, steps, outputs }: Plan): PassWords {
   const planes = planesOf(sweep);
-  const firstOutput = PASS.words + VIEW_WORDS * planes.length;
+  const firstOutput = PASS.words + VIEW.words * planes.length;
   const firstArgument = firstOutput + outputs.length;
   const all = sweep.parameters.map(({ variable }) => variable);
   const varying = varyingOf(sweep);
   const stepStart = (step: number): number => firstArgument + all.length + (step - 1) * varying.length;
   return {
-    view: (plane) => PASS.words + VIEW_WORDS * planes.indexOf(plane),
+    view: (plane) => PASS.words + VIEW.words * planes.indexOf(plane),
     output: (index) => firstOutput + index,
     argument: (parameter, step) =>
       step > 0 && varying.includes(parameter)

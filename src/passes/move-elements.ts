@@ -24,7 +24,7 @@ import { effectsOf } from "../ir/sweep/sweep.ts";
 import {
   countSets,
   forEachStatement,
-  forEachSubexpression,
+  someVariable,
   mapBodies,
   mapOperands,
   variablesSetBy,
@@ -231,7 +231,5 @@ function addressIndices(load: Statement): readonly Expression[] {
 }
 
 function mentions(expression: Expression, variables: ReadonlySet<Variable>): boolean {
-  let found = false;
-  forEachSubexpression(expression, (part) => (found ||= part.kind === "variable" && variables.has(part)));
-  return found;
+  return someVariable(expression, (name) => variables.has(name));
 }

@@ -6,7 +6,7 @@
  */
 import { binary, set } from "../ir/build.ts";
 import type { Expression, Kernel, Module, Neighbour, Statement, Variable } from "../ir/ir.ts";
-import { countSets, forEachSubexpression, mapOperands, rewriteLaunches } from "../ir/walk.ts";
+import { countSets, someVariable, mapOperands, rewriteLaunches } from "../ir/walk.ts";
 import { endsOf, forEachRead } from "./variables.ts";
 
 /** With fewer neighbours than this, no two columns have a sum in common. */
@@ -35,14 +35,8 @@ function regrouped(kernel: Kernel): readonly Statement[] {
     if (sum.kind === "variable" && partialSums.has(sum)) return termsOf(partialSums.get(sum)!);
     return isSum(sum) ? [...termsOf(sum.left), ...termsOf(sum.right)] : [sum];
   };
-  const isSteady = (expression: Expression): boolean => {
-    let steady = true;
-    forEachSubexpression(
-      expression,
-      (part) => (steady &&= part.kind !== "variable" || (setCounts.get(part) ?? 1) === 1),
-    );
-    return steady;
-  };
+  const isSteady = (expression: Expression): boolean =>
+    !someVariable(expression, (name) => (setCounts.get(name) ?? 1) !== 1);
   const rewrite = (expression: Expression): Expression =>
     (isSum(expression) && byColumns(termsOf(expression))) || mapOperands(expression, rewrite);
 

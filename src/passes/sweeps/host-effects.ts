@@ -1,14 +1,9 @@
 /** What a host statement, with all that it holds, depends on and does. */
+import { COMMON_KINDS } from "../../ir/ir.ts";
 import type { Label, LocalArray, Module, Plane, Statement, Variable } from "../../ir/ir.ts";
 import { planesUsedBy } from "../../ir/plane-uses.ts";
-import {
-  capturesOf,
-  expressionsOf,
-  forEachStatement,
-  forEachSubexpression,
-  someStatement,
-  variablesSetBy,
-} from "../../ir/walk.ts";
+import { capturesOf, forEachStatement, someStatement, variablesSetBy } from "../../ir/walk.ts";
+import { forEachReadBy } from "../variables.ts";
 
 export type Resource = Variable | LocalArray | Plane;
 
@@ -22,21 +17,7 @@ export interface HostEffects {
   readonly pinned: boolean;
 }
 
-const MOVABLE: ReadonlySet<Statement["kind"]> = new Set([
-  ...([
-    "set",
-    "load",
-    "store",
-    "if",
-    "block",
-    "loop",
-    "break",
-    "check",
-    "print",
-    "format",
-    "upload",
-  ] as const),
-]);
+const MOVABLE: ReadonlySet<Statement["kind"]> = new Set([...COMMON_KINDS, "format", "upload"]);
 
 /** The procedures that hold only `allowed` statements and calls of one another, with no recursion. */
 export function proceduresWithOnly(
@@ -73,8 +54,7 @@ export function calleesOf(module: Module): Callees {
 /** By the statement itself, or by its kernel. */
 export function variablesReadBy(statement: Statement): readonly Variable[] {
   const found = statement.kind === "launch" ? [...capturesOf(statement.kernel)] : [];
-  for (const expression of expressionsOf(statement))
-    forEachSubexpression(expression, (part) => part.kind === "variable" && void found.push(part));
+  forEachReadBy(statement, (read) => void found.push(read));
   return found;
 }
 

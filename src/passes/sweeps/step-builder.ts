@@ -17,7 +17,7 @@ import {
   type Stage,
   type SweepParameter,
 } from "../../ir/sweep/sweep.ts";
-import { capturesOf, forEachStatement, forEachSubexpression, rewriteExpressions } from "../../ir/walk.ts";
+import { capturesOf, forEachStatement, someVariable, rewriteExpressions } from "../../ir/walk.ts";
 import { isFixedElement, tapOf } from "./element-stages.ts";
 import {
   hostEffectsOf,
@@ -190,8 +190,7 @@ function takeLaunch(draft: Draft, launch: Launch, facts: LoopFacts): Draft | Obs
   const parameters = new Map(draft.parameters);
   const before = [...draft.before];
   const parameterFor = (value: Expression): Variable => {
-    let varies = false;
-    forEachSubexpression(value, (part) => (varies ||= part.kind === "variable" && facts.varying.has(part)));
+    const varies = someVariable(value, (name) => facts.varying.has(name));
     const key = varies && !facts.offsets.isStable(value) ? `${parameters.size}` : facts.offsets.keyOf(value);
     if (!parameters.has(key)) {
       const parameter = variable(value.kind === "variable" ? value.name : "bound", value.type);
