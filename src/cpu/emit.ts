@@ -52,10 +52,11 @@ function declareVersion({ name, width }: Version): string {
   return `declare hidden void @${name}(${BOX_PARAMETERS.join(", ")}) nounwind ${width.set.attributes}`;
 }
 
-export function emitCpu(module: Module, program: ProgramLayout): string {
+/** With `onlyLevel`, that level's code stands for all, which saves tests the time of compiling the others. */
+export function emitCpu(module: Module, program: ProgramLayout, onlyLevel?: number): string {
   const kernels = [...program.kernels.values()].map((layout) => ({
     layout,
-    versions: versionsOf(layout, module),
+    versions: versionsOf(layout, module).map((_, level, all) => all[onlyLevel ?? level]),
   }));
   const allVersions = [...new Set(kernels.flatMap(({ versions }) => versions))];
   const widths = new Map(allVersions.filter(({ plan }) => plan).map(({ width }) => [widthKey(width), width]));

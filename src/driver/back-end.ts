@@ -27,7 +27,7 @@ interface Build {
 }
 
 /** Defines the string `scout_ptx`, to which the host program refers. */
-const PTX_EMBEDDING = `
+export const PTX_EMBEDDING = `
   .section .rodata
   .globl scout_ptx
   .type scout_ptx, @object
@@ -38,7 +38,13 @@ scout_ptx:
   .section .note.GNU-stack, "", @progbits
 `;
 
-const LIBRARIES = ["-Wl,--gc-sections", "-Wl,--as-needed", "-pthread", "-ldl", "-lm"];
+export const LIBRARIES = ["-Wl,--gc-sections", "-Wl,--as-needed", "-pthread", "-ldl", "-lm"];
+
+export function layoutFor(module: Module, { level, fp, mpi }: CompileOptions): ProgramLayout<StreamSchedule> {
+  const tiling = (kernel: Kernel): Tiling | undefined =>
+    level === 2 ? tilingOf(kernel, fp !== "fast") : undefined;
+  return { ...layOut(module, { gpu: gpuSchedules, cpu: cpuSchedules, tiling }), mpi };
+}
 
 function withBuild<Product>(
   module: Module,
@@ -46,9 +52,7 @@ function withBuild<Product>(
   installation: Installation,
   make: (build: Build) => Promise<Product>,
 ): Promise<Product> {
-  const tiling = (kernel: Kernel): Tiling | undefined =>
-    options.level === 2 ? tilingOf(kernel, options.fp !== "fast") : undefined;
-  const layout = { ...layOut(module, { gpu: gpuSchedules, cpu: cpuSchedules, tiling }), mpi: options.mpi };
+  const layout = layoutFor(module, options);
   return withWorkshop((workshop) => make({ module, layout, options, installation, workshop }));
 }
 

@@ -1,7 +1,12 @@
 // Runs a program as MPI ranks on this machine, through shared memory alone.
-import { environmentFor, execute, installation, type Outcome, type RunOptions } from "../support/scout.ts";
-
-const { launcher } = await installation.mpi();
+import {
+  type Environment,
+  environmentFor,
+  execute,
+  installation,
+  type Outcome,
+  type RunOptions,
+} from "../support/scout.ts";
 
 const ONE_MACHINE = {
   OMPI_ALLOW_RUN_AS_ROOT: "1",
@@ -16,14 +21,21 @@ const ONE_MACHINE = {
   OMPI_MCA_odls_base_sigkill_timeout: "0",
 };
 
+/** The command that starts `path` as so many ranks, and the variables that it needs. */
+export async function asRanks(path: string, ranks: number): Promise<{ command: string[]; env: Environment }> {
+  const { launcher } = await installation.mpi();
+  const command = [launcher, "--quiet", "--oversubscribe", "--bind-to", "none", "-n", String(ranks), path];
+  return { command, env: ONE_MACHINE };
+}
+
 export async function runRanks(
   path: string,
   ranks: number,
   { device = "cpu", args = [], env, cwd }: RunOptions = {},
 ): Promise<Outcome> {
-  const command = [launcher, "--quiet", "--oversubscribe", "--bind-to", "none", "-n", String(ranks), path];
-  return execute([...command, ...args], {
+  const start = await asRanks(path, ranks);
+  return execute([...start.command, ...args], {
     cwd,
-    env: { ...ONE_MACHINE, ...(await environmentFor(device)), ...env },
+    env: { ...start.env, ...(await environmentFor(device)), ...env },
   });
 }

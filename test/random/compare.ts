@@ -1,23 +1,29 @@
 /** Runs one program in every way, and says where two ways disagree. */
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Level } from "../../src/driver/options.ts";
+import { renderDiagnostic } from "../../src/diagnostics/render.ts";
+import { hasErrors } from "../../src/diagnostics/diagnostic.ts";
 import { readLibrary } from "../../src/driver/sources.ts";
+import type { Module } from "../../src/ir/ir.ts";
+import { lower } from "../../src/ir/lower.ts";
 import { check } from "../../src/sema/check.ts";
 import type { Program } from "../../src/sema/program.ts";
-import { simulatedGpu } from "../simulator/build.ts";
+import { asRanks } from "../mpi/support.ts";
 import {
   type Device,
   type Environment,
   environmentFor,
-  execute,
   installation,
-  tryCompile,
+  type Outcome,
 } from "../support/scout.ts";
+import { type Job, runAll } from "./batch.ts";
+import { buildInFull, buildQuickly, type Order } from "./builds.ts";
 import { type Behaviour, evaluateProgram } from "./evaluator/index.ts";
 import type { Trial } from "./generator/program.ts";
 import { argumentsOf, type Run } from "./generator/runs.ts";
-import { describeMachine, machinesFor } from "./machines.ts";
+import { clusterFor, describeMachine, type Machine, machinesFor } from "./machines.ts";
+import type { Treatment } from "./treatment.ts";
 
 /** What the statistics of a run show: several foralls in one launch, and several steps in one. */
 export type Feat = `${"fused" | "blocked"} on the ${Device}`;
@@ -50,32 +56,24 @@ function differenceOf(expected: Behaviour, found: Behaviour): string {
   return `"${given[at]}" for "${wanted[at]}", after ${at} equal lines`;
 }
 
-async function compileTo(path: string, file: string, level: Level): Promise<string> {
-  const { product, messages } = await tryCompile(
-    { file },
-    { level, extraGpu: level > 0 ? simulatedGpu(installation) : undefined },
-  );
-  if (product === undefined) throw new Error(`the program does not compile:\n${messages}`);
-  writeFileSync(path, product, { mode: 0o755 });
-  return path;
+function agree(run: Run, who: string, expected: Behaviour, found: Behaviour): void {
+  if (!isDeepStrictEqual({ errorLine: undefined, ...expected }, { errorLine: undefined, ...found }))
+    throw new Disagreement(run, who, expected, found);
 }
 
-function typedProgram(text: string): Program {
+function analyse(path: string, text: string): { program: Program; lowered: Module } {
   const readImport = (): { problem: string } => ({ problem: "generated programs import nothing" });
   const options = { fuse: true, defines: new Map(), library: readLibrary(installation.root), readImport };
-  return check({ path: "test.scout", text }, options).program!;
+  const checked = check({ path, text }, options);
+  const lowering = checked.program && lower(checked.program);
+  const diagnostics = [...checked.diagnostics, ...(lowering?.diagnostics ?? [])];
+  if (checked.program && lowering?.module && !hasErrors(diagnostics))
+    return { program: checked.program, lowered: lowering.module };
+  const messages = diagnostics.map((each) => renderDiagnostic(each, { color: false }));
+  throw new Error(`the program does not compile:\n${messages.join("\n")}`);
 }
 
-async function behaviourOf(
-  path: string,
-  run: Run,
-  device: Device,
-  env: Environment = {},
-): Promise<Behaviour> {
-  const command = [path, ...argumentsOf(run).map(String)];
-  const { status, stdout, stderr } = await execute(command, {
-    env: { ...(await environmentFor(device)), ...env },
-  });
+function behaviourOf({ status, stdout, stderr }: Outcome): Behaviour {
   const line = /^.*\.scout:(\d+):\d+: error/.exec(stderr)?.[1];
   if (stderr !== "" && line === undefined) return { status: `${status} (${stderr.trim()})`, stdout };
   return { status, stdout, errorLine: line === undefined ? undefined : Number(line) };
@@ -102,35 +100,72 @@ function featsIn(statistics: string, { sizes, line }: Run, device: Device): Feat
   ];
 }
 
-/** Throws if the compiler fails, or anything disagrees. It leaves the `-O2` executable at `path`. */
-export async function compare({ text, runs }: Trial, path: string): Promise<Verdict> {
-  const [source, statistics] = [`${path}.scout`, `${path}.json`];
-  writeFileSync(source, text);
-  const optimised = await compileTo(path, source, 2);
-  const naive = await compileTo(`${path}-O0`, source, 0);
-  const program = typedProgram(text);
-  const [behaviours, feats] = [[] as Behaviour[], new Set<Feat>()];
-  for (const run of runs) {
-    const expected = await behaviourOf(naive, run, "cpu");
-    const agree = (who: string, found: Behaviour): void => {
-      if (!isDeepStrictEqual({ errorLine: undefined, ...expected }, { errorLine: undefined, ...found }))
-        throw new Disagreement(run, who, expected, found);
-    };
-    if (typeof expected.status === "string")
-      throw new Error(`with ${argumentsOf(run).join(" ")}, -O0 ends with ${expected.status}`);
-    if (run.scale === "small") agree("the evaluator", evaluateProgram(program, argumentsOf(run)));
+/** One run of one executable. */
+interface Attempt {
+  readonly run: Run;
+  readonly order: Order;
+  readonly machine: Machine;
+}
+
+async function jobsOf(attempts: readonly Attempt[]): Promise<(Job & { statistics: string })[]> {
+  const devices: Record<Device, Environment> = {
+    cpu: await environmentFor("cpu"),
+    gpu: await environmentFor("gpu"),
+  };
+  const jobs = [];
+  for (const [n, { run, order, machine }] of attempts.entries()) {
+    const start = machine.ranks
+      ? await asRanks(order.path, machine.ranks)
+      : { command: [order.path], env: {} };
     // Keeping statistics waits for every launch, which could hide a missing wait, so some runs go without.
-    const watched = run.scale === "large" || (run.scale === "medium" && run.steps % 2 === 0);
-    const common = {
-      XDG_CACHE_HOME: `${path}-${argumentsOf(run).join("-")}`,
-      SCOUT_STATS: watched ? statistics : undefined,
+    const telling = run.scale === "large" || (run.scale === "medium" && run.steps % 2 === 0);
+    const statistics = `${order.path}-${n}.json`;
+    const env = {
+      ...start.env,
+      ...devices[machine.device],
+      ...machine.env,
+      XDG_CACHE_HOME: `${order.path}-${argumentsOf(run).join("-")}`,
+      SCOUT_STATS: telling && order.level > 0 && !order.mpi ? statistics : undefined,
     };
-    for (const machine of machinesFor(run)) {
-      const found = await behaviourOf(optimised, run, machine.device, { ...machine.env, ...common });
-      agree(`-O2 on ${describeMachine(machine)}`, found);
-      for (const feat of featsIn(statistics, run, machine.device)) feats.add(feat);
+    jobs.push({ command: [...start.command, ...argumentsOf(run).map(String)], env, statistics });
+  }
+  return jobs;
+}
+
+/** Throws if the compiler fails, or anything disagrees. It leaves the `-O2` executable at `path`. */
+export async function compare({ text, runs }: Trial, treatment: Treatment, path: string): Promise<Verdict> {
+  const { cpuLevel, mpiLevel } = treatment;
+  const source = `${path}.scout`;
+  writeFileSync(source, text);
+  const { program, lowered } = analyse(source, text);
+  const naive: Order = { path: `${path}-O0`, level: 0, simulate: false };
+  const optimised: Order = { path, level: 2, simulate: true };
+  const ranked: Order[] =
+    mpiLevel === undefined ? [] : [{ path: `${path}-mpi`, level: mpiLevel, mpi: true, simulate: true }];
+  for (const order of [naive, optimised, ...ranked])
+    await (cpuLevel === undefined ? buildInFull(source, order) : buildQuickly(lowered, cpuLevel, order));
+
+  const attempts = runs.flatMap((run): Attempt[] => [
+    { run, order: naive, machine: { device: "cpu", env: { SCOUT_THREADS: "1" } } },
+    ...machinesFor(run, cpuLevel).map((machine) => ({ run, order: optimised, machine })),
+    ...ranked.map((order) => ({ run, order, machine: clusterFor(run) })),
+  ]);
+  const jobs = await jobsOf(attempts);
+  const outcomes = await runAll(jobs, dirname(path));
+
+  const [behaviours, feats] = [[] as Behaviour[], new Set<Feat>()];
+  for (const [n, { run, order, machine }] of attempts.entries()) {
+    const found = behaviourOf(outcomes[n]);
+    if (order === naive) {
+      behaviours.push(found);
+      if (typeof found.status === "string")
+        throw new Error(`with ${argumentsOf(run).join(" ")}, -O0 ends with ${found.status}`);
+      if (run.scale === "small")
+        agree(run, "the evaluator", found, evaluateProgram(program, argumentsOf(run)));
+    } else {
+      agree(run, `-O${order.level} on ${describeMachine(machine)}`, behaviours.at(-1)!, found);
+      for (const feat of featsIn(jobs[n].statistics, run, machine.device)) feats.add(feat);
     }
-    behaviours.push(expected);
   }
   return { behaviours, feats };
 }

@@ -5,11 +5,14 @@ import { basename, join } from "node:path";
 import { InvalidArgumentError, program } from "commander";
 import { caseText } from "./case-text.ts";
 import { type Finding, trialOfSeed, trySeed } from "./search.ts";
+import { type Treatment, treatmentOf } from "./treatment.ts";
 
 interface Options {
   readonly seed: number;
   readonly count: number;
   readonly shrink: number;
+  readonly full: number;
+  readonly mpi: number;
   readonly faults: string;
   readonly cases?: string;
   readonly show?: boolean;
@@ -24,6 +27,8 @@ const options = program
   .description("Compiles random programs, and compares what they do at each level and on each device.")
   .option("--seed <n>", "the first program's seed; the others follow it", wholeNumber, 1)
   .option("--count <n>", "how many programs", wholeNumber, 100)
+  .option("--full <n>", "build one seed in n just as scoutc does; 0 for none", wholeNumber, 25)
+  .option("--mpi <n>", "also run one seed in n as MPI ranks; 0 for none", wholeNumber, 19)
   .option("--shrink <seconds>", "how long to shrink each program that shows a fault", wholeNumber, 120)
   .option("--faults <folder>", "where those programs go", "dist/faults")
   .option("--cases <folder>", "also write the others there, with their output and their -O2 executables")
@@ -38,7 +43,7 @@ function write(folder: string, name: string, text: string): string {
 }
 
 /** Keeps what should be kept, and gives the headings under which the program counts. */
-function record(finding: Finding, executable: string): string[] {
+function record(finding: Finding, { cpuLevel, mpiLevel }: Treatment, executable: string): string[] {
   const name = basename(executable);
   if (finding.kind === "fault") {
     const path = write(options.faults, `${name}.scout`, caseText(finding.trial));
@@ -50,7 +55,12 @@ function record(finding: Finding, executable: string): string[] {
     write(options.cases, `${name}.scout`, caseText(finding.trial, finding.verdict.behaviours));
     copyFileSync(executable, join(options.cases, name));
   }
-  return ["agreed", ...[...finding.verdict.feats].sort()];
+  return [
+    "agreed",
+    cpuLevel === undefined ? "built in full" : `built for x86 level ${cpuLevel}`,
+    ...(mpiLevel === undefined ? [] : ["run under MPI"]),
+    ...[...finding.verdict.feats].sort(),
+  ];
 }
 
 function inScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
@@ -64,7 +74,9 @@ async function hunt(seeds: readonly number[]): Promise<void> {
   for (const seed of seeds) {
     const headings = await inScratchFolder(async (folder) => {
       const executable = join(folder, `random_${seed}`);
-      return record(await trySeed(seed, executable, options.shrink), executable);
+      // A case's executable is for a real GPU, so it needs its PTX.
+      const treatment = treatmentOf(seed, options.cases ? { ...options, full: 1 } : options);
+      return record(await trySeed(seed, treatment, executable, options.shrink), treatment, executable);
     });
     for (const heading of headings) counts.set(heading, (counts.get(heading) ?? 0) + 1);
     console.log(`seed ${seed}: ${headings.join(", ")}`);

@@ -6,10 +6,12 @@ import { argumentsOf, type Run } from "./generator/runs.ts";
 export interface Machine {
   readonly device: Device;
   readonly env: Environment;
+  /** If it runs under MPI. */
+  readonly ranks?: number;
 }
 
 /** The CPU blocks only where it pays, which is rare on grids this small, unless it is told to. */
-function forcedTiles(dice: Dice): Machine {
+function forcedTiles(dice: Dice, cpuLevel?: number): Machine {
   const tiles = [
     dice.pick([1, 2, 3, 4, 8, 32]),
     dice.pick([0, 1, 16, 40, 100]),
@@ -17,25 +19,45 @@ function forcedTiles(dice: Dice): Machine {
     dice.pick([0, 1, 2, 5, 17]),
     dice.pick([0, 1, 2, 3, 8]),
   ];
-  const env = { SCOUT_THREADS: `${dice.between(1, 3)}`, SCOUT_CPU_LEVEL: `${dice.between(1, 2)}` };
+  const env = {
+    SCOUT_THREADS: `${dice.between(1, 3)}`,
+    SCOUT_CPU_LEVEL: `${cpuLevel ?? dice.between(1, 2)}`,
+  };
   return { device: "cpu", env: { ...env, SCOUT_CPU_TILES: tiles.join() } };
 }
 
-export function machinesFor(run: Run): Machine[] {
-  const dice = new Dice(argumentsOf(run).reduce((seed, value) => Math.imul(seed, 1009) + value));
-  const cpu = { SCOUT_THREADS: `${dice.between(1, 3)}`, SCOUT_CPU_LEVEL: `${dice.between(0, 2)}` };
+function diceOf(run: Run): Dice {
+  return new Dice(argumentsOf(run).reduce((seed, value) => Math.imul(seed, 1009) + value));
+}
+
+export function machinesFor(run: Run, cpuLevel?: number): Machine[] {
+  const dice = diceOf(run);
+  const cpu = {
+    SCOUT_THREADS: `${dice.between(1, 3)}`,
+    SCOUT_CPU_LEVEL: `${cpuLevel ?? dice.between(0, 2)}`,
+  };
   const gpu = {
     SCOUT_SIM_MULTIPROCESSORS: `${dice.pick([1, 4, 132])}`,
     SCOUT_TUNE: `${Number(run.steps > 24)}`,
   };
   return [
     { device: "cpu", env: cpu },
-    ...times(run.scale === "medium" ? 3 : 1, () => forcedTiles(dice)),
+    ...times(run.scale === "medium" ? 3 : 1, () => forcedTiles(dice, cpuLevel)),
     { device: "gpu", env: gpu },
   ];
 }
 
-export function describeMachine({ device, env }: Machine): string {
+export function clusterFor(run: Run): Machine {
+  return diceOf(run).pick<Machine>([
+    { ranks: 3, device: "cpu", env: { SCOUT_CPU_TILES: "4" } },
+    { ranks: 2, device: "cpu", env: { SCOUT_CPU_TILES: "32,16,5,7,3", SCOUT_THREADS: "2" } },
+    { ranks: 5, device: "cpu", env: {} },
+    { ranks: 2, device: "gpu", env: {} },
+    { ranks: 3, device: "gpu", env: {} },
+  ]);
+}
+
+export function describeMachine({ device, env, ranks }: Machine): string {
   const settings = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  return `the ${device} (${settings.join(" ")})`;
+  return `${ranks ? `${ranks} ranks of ` : ""}the ${device} (${settings.join(" ")})`;
 }

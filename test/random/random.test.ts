@@ -4,6 +4,7 @@ import { testCases } from "../cases/suite.ts";
 import { scratchFolder, tryCompile } from "../support/scout.ts";
 import { caseText } from "./case-text.ts";
 import { trialOfSeed, trySeed } from "./search.ts";
+import { treatmentOf } from "./treatment.ts";
 
 const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
 
@@ -17,7 +18,12 @@ test("generated programs are valid, and stay valid IR through every pass", async
 test("every level and device, and the evaluator, agree on the first programs", async () => {
   const feats: string[] = [];
   for (const seed of SEEDS) {
-    const finding = await trySeed(seed, join(scratchFolder(), "random"), 0);
+    const finding = await trySeed(
+      seed,
+      treatmentOf(seed, { full: 5, mpi: 7 }),
+      join(scratchFolder(), "random"),
+      0,
+    );
     if (finding.kind === "fault")
       expect.fail(`seed ${seed}: ${finding.error.stack}\n${caseText(finding.trial)}`);
     feats.push(...finding.verdict.feats);

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { compare, Disagreement, type Verdict } from "./compare.ts";
 import { type Trial, trialOf } from "./generator/program.ts";
 import { type Recipe, recipes } from "./generator/recipe.ts";
+import type { Treatment } from "./treatment.ts";
 
 export type Finding =
   | { readonly kind: "agreement"; readonly trial: Trial; readonly verdict: Verdict }
@@ -17,7 +18,12 @@ export function trialOfSeed(seed: number): Trial {
 }
 
 /** A fault comes with the smallest program that was found to show one within `shrinkSeconds`. */
-export async function trySeed(seed: number, path: string, shrinkSeconds: number): Promise<Finding> {
+export async function trySeed(
+  seed: number,
+  treatment: Treatment,
+  path: string,
+  shrinkSeconds: number,
+): Promise<Finding> {
   let finding: Finding | undefined;
   let deadline = Infinity;
   const holds = async (recipe: Recipe): Promise<boolean> => {
@@ -26,7 +32,7 @@ export async function trySeed(seed: number, path: string, shrinkSeconds: number)
     if (known && (Date.now() >= deadline || whole.text.length >= known.trial.text.length)) return true;
     const trial = known ? { ...whole, runs: known.trial.runs } : whole;
     try {
-      const verdict = await compare(trial, path);
+      const verdict = await compare(trial, treatment, path);
       finding ??= { kind: "agreement", trial, verdict };
       return true;
     } catch (error) {

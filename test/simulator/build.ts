@@ -4,11 +4,9 @@ import { join } from "node:path";
 import type { Installation, Tools } from "../../src/driver/installation.ts";
 import type { ExtraGpu } from "../../src/driver/options.ts";
 import { writeOutput } from "../../src/driver/output.ts";
-import { withWorkshop } from "../../src/driver/workshop.ts";
+import { type CommandWords, withWorkshop } from "../../src/driver/workshop.ts";
 import { modulesFolder } from "./modules-folder.js";
 import { EXPORTED_SYMBOLS, SIMULATED } from "./platform.ts";
-
-const OPT = ["-passes=internalize,default<O1>", `-internalize-public-api-list=${EXPORTED_SYMBOLS.join(",")}`];
 
 /**
  * With SSE alone, and unoptimised, every aligned vector access is a `movaps`, which faults as a GPU does where
@@ -27,20 +25,26 @@ export function simulatedGpu({ tools }: Installation): ExtraGpu {
   };
 }
 
+/** The commands that make `simulated.so` of `simulated.ll`, one after another. */
+export function hostBuildCommands({ llvm, cc }: Tools, passes = "default<O1>"): CommandWords[] {
+  const opt = [`-passes=internalize,${passes}`, `-internalize-public-api-list=${EXPORTED_SYMBOLS.join(",")}`];
+  return [
+    [join(llvm, "opt"), ...opt, "simulated.ll", "-o", "simulated.bc"],
+    [join(llvm, "llc"), ...LLC, "simulated.bc", "-o", "simulated.o"],
+    [cc, "-shared", "-Wl,-z,defs", "simulated.o", "-lm", "-o", "simulated.so"],
+  ];
+}
+
 function compileForHost(llvm: string, tools: Tools): Promise<Buffer> {
   return withWorkshop(async (workshop) => {
     workshop.write("simulated.ll", llvm);
-    await workshop.run(
-      [join(tools.llvm, "opt"), ...OPT, "simulated.ll"],
-      [join(tools.llvm, "llc"), ...LLC, "-o", "simulated.o"],
-    );
-    await workshop.run([tools.cc, "-shared", "-Wl,-z,defs", "simulated.o", "-lm", "-o", "simulated.so"]);
+    for (const command of hostBuildCommands(tools)) await workshop.run(command);
     return workshop.read("simulated.so");
   });
 }
 
 /** The text's length and FNV-1a hash, as in libcuda/modules.c. */
-function moduleName(ptx: string): string {
+export function moduleName(ptx: string): string {
   const bytes = Buffer.from(ptx);
   const hash = bytes.reduce((sofar, byte) => Math.imul(sofar ^ byte, 16777619), 2166136261);
   return `${bytes.length}-${hash >>> 0}.so`;

@@ -56,9 +56,9 @@ export function scratchFolder(): string {
 
 export function execute(
   [program, ...args]: readonly string[],
-  { env, cwd }: Pick<RunOptions, "env" | "cwd"> = {},
+  { env, cwd, limitMs = RUN_LIMIT_MS }: Pick<RunOptions, "env" | "cwd"> & { limitMs?: number } = {},
 ): Promise<Outcome> {
-  const options = { cwd, env: { ...process.env, ...env }, maxBuffer: Infinity, timeout: RUN_LIMIT_MS };
+  const options = { cwd, env: { ...process.env, ...env }, maxBuffer: Infinity, timeout: limitMs };
   return new Promise((settle) => {
     execFile(program, args, options, (error, stdout, stderr) =>
       settle({ status: error ? (error.signal ?? error.code ?? error.message) : 0, stdout, stderr }),

@@ -1,0 +1,31 @@
+/** How thoroughly the program of a seed is built and run. The dear parts fall to a share of the seeds. */
+import { readFileSync } from "node:fs";
+import { Dice } from "./generator/dice.ts";
+
+export interface Treatment {
+  /** The one x86 level to compile for. Without it, the program is built just as `scoutc` builds it. */
+  readonly cpuLevel?: number;
+  /** With which it is also built for MPI, if at all. */
+  readonly mpiLevel?: 0 | 2;
+}
+
+export interface Shares {
+  /** One seed in so many is built in full; 0 for none. */
+  readonly full: number;
+  readonly mpi: number;
+}
+
+function highestCpuLevel(): number {
+  const flags = readFileSync("/proc/cpuinfo", "utf8");
+  return /\bavx512vl\b/.test(flags) ? 2 : Number(/\bavx2\b/.test(flags));
+}
+
+export function treatmentOf(seed: number, { full, mpi }: Shares): Treatment {
+  const dice = new Dice(seed);
+  const cpuLevel = Math.min(dice.pick([0, 1, 1, 1, 2, 2, 2]), highestCpuLevel());
+  const mpiLevel = dice.pick([0, 2, 2, 2, 2] as const);
+  return {
+    cpuLevel: seed % full === 0 ? undefined : cpuLevel,
+    mpiLevel: seed % mpi === 0 ? mpiLevel : undefined,
+  };
+}
