@@ -1,10 +1,11 @@
 /** From a recipe to a program's text and its runs. */
 import { Dice } from "./dice.ts";
+import { receiverDeclarations, receiverReport } from "./receivers.ts";
 import type { Piece, Recipe } from "./recipe.ts";
 import { fixedSizes, makeRuns, type Run } from "./runs.ts";
 import { inner, type Scope } from "./scope.ts";
 import { declarations, report } from "./state.ts";
-import { block, statement, stencil } from "./statements.ts";
+import { block, companion, convergence, statement, stencil } from "./statements.ts";
 import { type Leaf, makeWorld, mentions, perAxis, SIZES, VARIABLES } from "./world.ts";
 
 export interface Trial {
@@ -73,11 +74,15 @@ export function trialOf(recipe: Recipe): Trial {
 
   const before = write(outside, recipe.before);
   const inside = { ...inner(outside), mayLeave: true };
-  const [opening, rest] = [recipe.step.slice(3), recipe.step.slice(0, 3)];
+  const [opening, rest] = [recipe.step.slice(2), recipe.step.slice(0, 2)];
+  const leads = dice.chance(0.2);
   const step = [
     ...write(inside, opening),
+    ...write(inside, leads ? recipe.companion : [], companion),
     ...write(inside, recipe.core ? [recipe.core] : [], stencil),
+    ...write(inside, leads ? [] : recipe.companion, companion),
     ...write(inside, rest),
+    ...write(inside, recipe.convergence, convergence),
   ];
   const work = [...before, ...timeLoop(dice, step), ...write(outside, recipe.after)];
 
@@ -85,9 +90,11 @@ export function trialOf(recipe: Recipe): Trial {
   const parameters = `${perAxis(world, (axis) => `int ${fixed ? `unused${axis}` : SIZES[axis]}`)}, int nl, int steps, int stop, int fail, float rate = 0.3`;
   const main = block(`void main(${parameters})`, [
     ...declarations(world, code),
+    ...receiverDeclarations(world, code),
     "int t = 0;",
     ...work,
     ...report(world, code, unseen),
+    ...receiverReport(code),
   ]);
   const functions = [
     ...(fixed ?? []).map((size, axis) => `const int ${SIZES[axis]} = ${size};`),

@@ -16,6 +16,9 @@ export interface Recipe {
   readonly after: readonly Piece[];
   /** A stencil that most programs start their step with, so that there is something to block. */
   readonly core: Piece | null;
+  /** None or one of each: shapes that passes look for, which other statements would seldom form. */
+  readonly companion: readonly Piece[];
+  readonly convergence: readonly Piece[];
 }
 
 const seeds = fc.noShrink(fc.integer());
@@ -25,6 +28,12 @@ export const recipes: fc.Arbitrary<Recipe> = fc.record({
   seed: seeds,
   before: fc.array(pieces, { maxLength: 1 }),
   after: fc.array(pieces, { maxLength: 1 }),
-  step: fc.array(pieces, { maxLength: 5 }),
+  step: fc.array(pieces, { maxLength: 4 }),
   core: fc.option(pieces, { freq: 8 }),
+  companion: fc.array(pieces, { maxLength: 1 }),
+  convergence: fc.oneof(
+    { withCrossShrink: true },
+    { arbitrary: fc.constant([]), weight: 2 },
+    fc.array(pieces, { maxLength: 1 }),
+  ),
 });

@@ -85,10 +85,15 @@ export function leaving({ dice }: Scope): string {
   return dice.pick(["break;", "break;", "break;", "continue;", "continue;", "return;"]);
 }
 
+/** Between −1 and 1. */
+export function bounded(result: Leaf): string {
+  return isFloating(result.scalar) ? `(${result.text} / (1 + abs(${result.text})))` : asReal(result);
+}
+
 function consume(scope: Scope, result: Leaf): string[] {
   const { dice } = scope;
   const bits = bitsOf(result);
-  const small = isFloating(result.scalar) ? `${result.text} / (1 + abs(${result.text}))` : asReal(result);
+  const small = bounded(result);
   const record = dice.pick([`printf("%d: %d\\n", t, ${bits});`, `digest = digest * 31 + ${bits};`]);
   const use = dice.choose<string[]>(
     [4, () => []],
@@ -105,12 +110,16 @@ function consume(scope: Scope, result: Leaf): string[] {
   return use.length > 0 && dice.chance(0.3) ? use : [record, ...use];
 }
 
-export function measure(scope: Scope): string[] {
+export function measurement(scope: Scope): Measurement {
   const field = pickField(scope, scope.fields);
-  const { lines, results } = scope.dice.choose(
+  return scope.dice.choose(
     [!needsIndex(scope, field) && 4, () => wholeField(scope, field)],
     [4, () => outerVariables(scope, field)],
     [3, () => receiver(scope, field)],
   );
+}
+
+export function measure(scope: Scope): string[] {
+  const { lines, results } = measurement(scope);
   return [...lines, ...results.flatMap((result) => consume(scope, result))];
 }

@@ -1,10 +1,12 @@
 /** The statements of host code, as lines. */
 import { times } from "./dice.ts";
 import { assignment, condition, valueOf } from "./expressions.ts";
+import { feedback } from "./feedback.ts";
 import { forall, scatter, update } from "./foralls.ts";
 import { averted, brink, coarsening, contraction, failing, ghost, lineWork, printInCell } from "./idioms.ts";
 import { singleElement } from "./reads.ts";
-import { leaving, measure } from "./reductions.ts";
+import { receivers } from "./receivers.ts";
+import { bitsOf, leaving, measure, measurement } from "./reductions.ts";
 import { cellScope, inner, pickField, type Scope, simpler, twinsOf } from "./scope.ts";
 import { callOf } from "./state.ts";
 import { anyElement, declarationOf, type Field, VARIABLES } from "./world.ts";
@@ -75,6 +77,37 @@ function source(scope: Scope): string[] {
   return [scope.dice.chance(0.35) ? `if (${occasion(scope)}) ${code}` : code];
 }
 
+/** A source that only some steps have, with a test that needs no field, so that the loop can still be blocked. */
+function pulse(scope: Scope): string[] {
+  const element = singleElement(scope, pickField(scope, scope.fields));
+  const test = scope.dice.pick(["t < 3", "t % 2 == 0", "t % 3 != 1", "t == stop", "t > 4"]);
+  return [`if (${test}) ${assignment(simpler(scope), element)}`];
+}
+
+/** What a stencil's loop often holds besides. */
+export function companion(scope: Scope): string[] {
+  return scope.dice.choose([5, () => feedback(scope)], [4, () => receivers(scope)], [2, () => pulse(scope)]);
+}
+
+/** The end of a solver's step: a test for convergence, and only then the renamings. */
+export function convergence(scope: Scope): string[] {
+  const { dice } = scope;
+  const field = pickField(scope, scope.fields);
+  const work = dice.chance(0.5) ? [update(scope, field)] : [];
+  const { lines, results } = measurement(scope);
+  const bits = bitsOf(results[0]);
+  const farewell = dice.chance(0.3) ? `printf("left %d\\n", ${bitsOf(singleElement(scope, field))}); ` : "";
+  return [
+    ...work,
+    ...lines,
+    `if (${dice.pick([`t >= stop && ${bits} != 5`, `t >= stop || ${bits} % 11 == 3`])}) { ${farewell}break; }`,
+    ...(dice.chance(0.3) ? [`digest = digest * 31 + ${bits};`] : []),
+    ...times(dice.pick([1, 1, 2, 3]), (n) =>
+      renaming(scope, n === 0 ? field : dice.pick(scope.fields)),
+    ).flat(),
+  ];
+}
+
 function scalarWork(scope: Scope): string[] {
   const { dice, world } = scope;
   const scalar = dice.pick(["float", "float", "double", "int", "long"] as const);
@@ -132,6 +165,8 @@ export function statement(scope: Scope): string[] {
     [0.7, () => coarsening(scope)],
     [0.4, () => printInCell(scope)],
     [6, () => measure(scope)],
+    [2, () => feedback(scope)],
+    [scope.mayLeave && 1, () => receivers(scope)],
     [4, () => scalarWork(scope)],
     [1.5, () => failing(scope)],
     [0.7, () => [scatter(scope, dice.pick(fields))]],

@@ -1,0 +1,105 @@
+/** Foralls on small grids of their own that gather from the loop's fields in every step, as seismic receivers do. */
+import { times } from "./dice.ts";
+import { asReal } from "./expressions.ts";
+import { pointOn } from "./reads.ts";
+import { pickField, type Scope } from "./scope.ts";
+import { mentions, perAxis, SIZES, type World } from "./world.ts";
+
+/** By axis: where each receiver is. */
+const SPOTS = ["xs", "ys", "zs"];
+
+/** Each is printed as a hash. `echo` has the steps along x, and `gram` along y. */
+const RECORDS = [
+  { name: "echo", declaration: "float@cell Echoes", grid: "Echoes", indices: "s, r", place: "s + 1009 * r" },
+  { name: "gram", declaration: "double@cell Grams", grid: "Grams", indices: "r, s", place: "s + 1009 * r" },
+  { name: "heard", declaration: "float@cell Spots", grid: "Spots", indices: "r", place: "r" },
+];
+
+/** A read at the receiver `r`. */
+function sample(scope: Scope): string {
+  const { dice, world } = scope;
+  const field = pickField(scope, scope.fields);
+  const { text, scalar } = dice.pick(field.element.leaves);
+  const index = (axis: number): string => {
+    const [spot, n] = [`${SPOTS[axis]}[r]`, SIZES[axis]];
+    return dice.choose(
+      [12, () => spot],
+      [2, () => dice.pick([`min(${spot} + 1, ${n} - 1)`, `r % ${n}`, `(${spot} + t) % ${n}`])],
+      [1, () => pointOn(scope, axis)],
+      [0.5, () => `${spot} + (t == fail && r == nr - 1 ? ${n} + 1 : 0)`],
+    );
+  };
+  return asReal({ text: `${field.name}[${perAxis(world, index)}]${text}`, scalar });
+}
+
+function recording(scope: Scope): string {
+  const { dice } = scope;
+  const value = dice.choose(
+    [6, () => sample(scope)],
+    [2, () => `0.3 * ${sample(scope)} + 0.7 * ${sample(scope)}`],
+    [1, () => `${dice.pick(["gain", "rate", "WEIGHTS[r & 3]", "sin(t)"])} * ${sample(scope)}`],
+  );
+  const [step, some] = [dice.pick(["t", "t", "t", "t / 2"]), dice.pick([":", ":", ":", ":", "1 :", ":: 2"])];
+  const guard = dice.chance(0.1) ? `if (${dice.pick(["r != 1", "xs[r] % 2 == 0"])}) ` : "";
+  return dice.choose(
+    [6, () => `forall cells (s, r) in Echoes[${step}, ${some}] ${guard}echo = ${value};`],
+    [
+      1,
+      () =>
+        `forall cells (s, r) in Echoes[${step}, ${some}] echo = 0.5 * (${dice.pick(["echo", "west(echo, 0.0)"])} - ${value});`,
+    ],
+    [2, () => `forall cells (r, s) in Grams[${some}, ${step}] ${guard}gram = ${value};`],
+    [
+      2,
+      () => `forall cells (r) in Spots ${guard}heard = ${dice.pick(["", "0.7 * heard + 0.3 * "])}(${value});`,
+    ],
+  );
+}
+
+/** Only for `main`, which declares the grids. */
+export function receivers(scope: Scope): string[] {
+  const { dice } = scope;
+  const occasion = dice.chance(0.2) ? `if (${dice.pick(["t % 2 == 0", "t > 2", "t % 5 != 1"])}) ` : "";
+  const sequel = dice.pick([
+    `if (t % 5 == 3) printf("echo %d\\n", bits(echo[t, 0] + heard[0]));`,
+    "if (t % 4 == 1) xs = (xs + 3) % max(nx, 1);",
+    "if (t == stop) xs[0] = 0;",
+    "gain = echo[t, nr - 1];",
+    "if (t >= stop && bits(sum(echo)) != 5) break;",
+  ]);
+  return [
+    ...times(dice.pick([1, 1, 1, 2]), () => occasion + recording(scope)),
+    ...(dice.chance(0.25) ? [sequel] : []),
+  ];
+}
+
+function recordsIn(code: string): typeof RECORDS {
+  return RECORDS.filter(({ name }) => mentions(code, name));
+}
+
+/** The first receivers lie in corners, and some share a cell. */
+export function receiverDeclarations(world: World, code: string): string[] {
+  if (recordsIn(code).length === 0) return [];
+  const spots = SPOTS.slice(0, world.rank);
+  const places = spots.map(
+    (name, axis) =>
+      `${name} = r == 0 ? ${SIZES[axis]} - 1 : r < 3 ? 0 : (noise(r, ${axis}) & 1048575) % max(${SIZES[axis]}, 1);`,
+  );
+  return [
+    "int nr = nl % 1000;",
+    "uniform grid Spots[nr];",
+    "uniform grid Echoes[steps + 2, nr];",
+    "uniform grid Grams[nr, steps + 2];",
+    `int@cell Spots ${spots.join(", ")};`,
+    `forall cells (r) in Spots { ${places.join(" ")} }`,
+    ...recordsIn(code).map(({ name, declaration }) => `${declaration} ${name};`),
+  ];
+}
+
+export function receiverReport(code: string): string[] {
+  return recordsIn(code).flatMap(({ name, grid, indices, place }) => [
+    `long ${name}Hash;`,
+    `forall cells (${indices}) in ${grid} ${name}Hash += mix(bits(${name}) + noise(${place}, 0));`,
+    `printf("${name} %d\\n", ${name}Hash);`,
+  ]);
+}
