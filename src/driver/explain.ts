@@ -1,6 +1,6 @@
 /** `--explain`: what became of each loop of foralls, and why. */
 import { locate, type Span } from "../diagnostics/span.ts";
-import type { Launch, Module, Remark, Statement } from "../ir/ir.ts";
+import type { Kernel, Launch, Module, Remark, Statement } from "../ir/ir.ts";
 import { runStagesOf, reductionsOf, type Sweep } from "../ir/sweep/sweep.ts";
 import { bodiesOf, forEachStatement } from "../ir/walk.ts";
 import type { ProgramLayout } from "../llvm/abi.ts";
@@ -48,6 +48,11 @@ function listed(items: readonly (string | number)[]): string {
   return distinct.length > 1 ? `${distinct.slice(0, -1).join(", ")} and ${distinct.at(-1)}` : distinct.join();
 }
 
+function linesOf(kernels: readonly Kernel[]): string {
+  const lines = [...new Set(kernels.map(({ span }) => lineOf(span)))].sort((a, b) => a - b);
+  return `${lines.length > 1 ? "lines" : "line"} ${listed(lines)}`;
+}
+
 function membersOf(body: readonly Statement[], conditional: boolean): readonly Member[] {
   return body.flatMap((statement) => [
     { statement, conditional },
@@ -84,14 +89,14 @@ class Explainer {
     const work = members.flatMap(({ statement, conditional }) => {
       if (statement.kind === "step") return this.sweep(statement.sweep);
       // A stage stands a second time, as a launch, on the way to a failed check.
-      return statement.kind === "launch" && !staged.has(statement.kernel)
+      return statement.kind === "launch" && !staged.has(statement.kernel) && !statement.kernel.relay
         ? [this.launch(statement, conditional)]
         : [];
     });
     if (work.length === 0) return [];
     return [
       `${loop.span.file.path}:${lineOf(loop.span)}: loop`,
-      ...[...work, ...this.copies(members)].map((line) => `  ${line}`),
+      ...[...work, ...this.waits(members), ...this.copies(members)].map((line) => `  ${line}`),
     ];
   }
 
@@ -101,7 +106,6 @@ class Explainer {
 
   private sweep(sweep: Sweep): readonly string[] {
     const runs = runStagesOf(sweep.stages);
-    const lines = [...new Set(runs.map(({ kernel }) => lineOf(kernel.span)))].sort((a, b) => a - b);
     const renamings = sweep.stages.length - runs.length;
     const parts = [
       `${runs.length} ${runs.length === 1 ? "kernel" : "kernels fused"}`,
@@ -112,7 +116,7 @@ class Explainer {
     const own = this.layout.sweeps.find((each) => each.sweep === sweep)!;
     const [apart, unblocked] = [this.remarkAbout(runs[0].kernel.span), this.remarkAbout(sweep)];
     return [
-      `${lines.length > 1 ? "lines" : "line"} ${listed(lines)}: one sweep (${parts.join(", ")})`,
+      `${linesOf(runs.map(({ kernel }) => kernel))}: one sweep (${parts.join(", ")})`,
       `  on a GPU: ${pace(own.gpu)}`,
       ...(own.cpu.length > 0
         ? [
@@ -136,6 +140,29 @@ class Explainer {
           ? because(remark)
           : "it is too small a share of the loop's work for a sweep";
     return `line ${lineOf(kernel.span)}: a kernel of its own${conditional ? ", on some turns" : ""}: ${why}`;
+  }
+
+  private waits(members: readonly Member[]): readonly string[] {
+    const always = members.filter(({ conditional }) => !conditional).map(({ statement }) => statement);
+    const runs = always.flatMap((statement) => {
+      if (statement.kind === "launch") return [{ kernels: [statement.kernel], results: statement.results }];
+      if (statement.kind !== "step" || statement.sweep.repeats) return [];
+      return [{ kernels: runStagesOf(statement.sweep.stages).map(({ kernel }) => kernel), results: statement.results }];
+    });
+    const resultLines = (promised: boolean): string => {
+      const kernels = runs
+        .filter(({ results }) => results.some(({ promise }) => (promise ?? false) === promised))
+        .flatMap(({ kernels }) => kernels.filter(({ reductions, relay }) => reductions.length > 0 && !relay));
+      return kernels.length > 0 ? linesOf(kernels) : "";
+    };
+    const [kept, awaited] = [resultLines(true), resultLines(false)];
+    const relays = runs.some(({ kernels }) => kernels[0].relay);
+    return [
+      ...(kept ? [`results that stay on the device: ${kept}`] : []),
+      ...(relays ? ["scalar code between its kernels runs on the device"] : []),
+      ...(awaited ? [`results that the host waits for every turn: ${awaited}`] : []),
+      ...(always.some(({ kind }) => kind === "redeem") ? ["the host waits every turn for a value from the device"] : []),
+    ];
   }
 
   private copies(members: readonly Member[]): readonly string[] {

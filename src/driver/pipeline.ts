@@ -49,6 +49,7 @@ export async function compile(
   const stages = new Map([[LOWERING, module]]);
   const optimised = optimise(module, {
     level,
+    mpi: options.mpi,
     verify,
     after: (pass, result) => void stages.set(pass, result),
   });

@@ -73,7 +73,7 @@ export function describeKernel(unit: Unit, layout: KernelLayout): Value {
     layout.index,
     kernel.grid.size.length,
     bitsOf(kernel.stagger),
-    bitsOf([layout.canFail, layout.prints]),
+    bitsOf([layout.canFail, layout.prints, layout.promises, kernel.relay === true]),
     planes.length,
     record(unit, `${name}.uses`, planes.map(useBits)),
     layout.scalars.size,
@@ -97,7 +97,7 @@ function siteRanks(layout: ProgramLayout): number[] {
   for (const kernel of layout.kernels.keys())
     forEachStatement(kernel.body, (site) => {
       if (site.kind === "check" || site.kind === "print")
-        ranks[layout.sites.get(site)!] = kernel.grid.size.length;
+        ranks[layout.sites.get(site)!] = kernel.relay ? 0 : kernel.grid.size.length;
     });
   return ranks;
 }

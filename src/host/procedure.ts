@@ -46,6 +46,8 @@ function emitHostStatement(frame: Frame, statement: HostStatement): void {
       return emitLaunch(frame, statement);
     case "step":
       return emitStep(frame, statement);
+    case "redeem":
+      return setFromRuntime(frame, statement.target, "redeem", [body.value(statement.promise)]);
     case "room":
       return setFromRuntime(frame, statement.target, "room", [frame.sweeps.get(statement.sweep)!]);
     case "forecast":

@@ -122,6 +122,8 @@ export function describeSweep(describing: Describing, { sweep, index, gpu, cpu }
     bitsOf(summing[0]?.kernel.stagger ?? []),
     Number(summing.some(({ thin }) => thin)),
     Number(stagesCanFail(stages)),
+    Number(runStagesOf(stages).some(({ kernel }) => describing.layout.kernels.get(kernel)!.promises)),
+    Number(parameters.some(({ variable }) => variable.promise)),
     planes.length,
     record(
       unit,

@@ -203,6 +203,23 @@ export function bitcast(type: ScalarType, operand: Expression): Expression {
   return { kind: "bitcast", type, operand };
 }
 
+/** As a `long`, from which `fromBits` gives it back. */
+export function toBits(value: Expression): Expression {
+  return convert(
+    "long",
+    value.type === "float"
+      ? bitcast("unsigned", value)
+      : value.type === "double"
+        ? bitcast("long", value)
+        : value,
+  );
+}
+
+export function fromBits(type: ScalarType, bits: Expression): Expression {
+  if (type === "float") return bitcast(type, convert("unsigned", bits));
+  return type === "double" ? bitcast(type, bits) : convert(type, bits);
+}
+
 /** `a * b + c`, rounded once. */
 export function fma(a: Expression, b: Expression, c: Expression): Expression {
   const type = scalarTypeOf(a);

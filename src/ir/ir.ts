@@ -22,6 +22,11 @@ export interface Variable {
   readonly kind: "variable";
   readonly name: string;
   readonly type: ValueType;
+  /**
+   * A `long` with the bits of a result that a GPU need not have yet, so nothing waits for it. Kernels read it like any
+   * variable. The host may only copy it to another promise, or `redeem` it. It lasts while its launch runs twice more.
+   */
+  readonly promise?: true;
 }
 
 /** Storage for a run-time index. It belongs to one function or one kernel, unless it is a constant table. */
@@ -156,6 +161,9 @@ export interface Message {
   readonly values: readonly Expression[];
 }
 
+/** In the message of a kernel's check. */
+export const MAX_FAILURE_VALUES = 12;
+
 export type Statement = CommonStatement | HostStatement;
 
 /** On the host and in kernels. */
@@ -217,6 +225,8 @@ export type HostStatement =
       readonly span: Span;
     }
   | Launch
+  /** Waits for a promise, and gives its bits. */
+  | { readonly kind: "redeem"; readonly target: Variable; readonly promise: Variable }
   | SweepStatement
   | FileStatement
   /** These stand around a counted loop, and each of its turns says how far it is, in `double`s. */
@@ -266,6 +276,8 @@ export interface Kernel {
   readonly body: readonly Statement[];
   readonly outputs: readonly Output[];
   readonly reductions: readonly Reduction[];
+  /** It is host code, moved into one cell. So its planes need no `upload`, and its messages name no cell. */
+  readonly relay?: true;
 }
 
 export interface Launch {
@@ -273,7 +285,7 @@ export interface Launch {
   readonly kernel: Kernel;
   /** Per axis; `undefined` for all of it. */
   readonly part: readonly (AxisRange | undefined)[];
-  /** One host variable per reduction, of its term's type. */
+  /** One host variable per reduction: each of its term's type, or each a promise. */
   readonly results: readonly Variable[];
 }
 

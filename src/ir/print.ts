@@ -75,7 +75,7 @@ class Printer {
   declare(item: Variable | Plane | LocalArray): string {
     if (this.names.has(item)) return this.name(item);
     const name = this.name(item);
-    if (item.kind === "variable") return `${item.type} ${name}`;
+    if (item.kind === "variable") return `${item.promise ? "promise" : item.type} ${name}`;
     if (item.kind === "array") return `${item.type} ${name}[${item.length}]`;
     return `${item.type} ${name}${item.layers > 1 ? `[${item.layers}]` : ""} on ${this.grid(item.grid, item.stagger)}`;
   }
@@ -266,6 +266,8 @@ class Printer {
         return this.launch(statement);
       case "step":
         return this.step(statement);
+      case "redeem":
+        return this.line(`${this.declare(statement.target)} = redeem ${this.name(statement.promise)}`);
       case "room":
         return this.line(
           `${this.declare(statement.target)} = room in the sweep at ${lineOf(statement.sweep.span)}`,

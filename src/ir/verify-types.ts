@@ -1,12 +1,11 @@
 /** The verifier's rules for one statement by itself: types, ranks, and what may stand on the host. */
 import { BYTES, isFloating } from "../numeric/scalar.ts";
-import { MAX_NEIGHBOUR_OFFSET } from "./ir.ts";
+import { MAX_FAILURE_VALUES, MAX_NEIGHBOUR_OFFSET } from "./ir.ts";
 import { isFileStatement } from "./files.ts";
-import type { Address, Expression, Kernel, Launch, Message, Module, Plane, Statement } from "./ir.ts";
+import type { Address, Expression, Kernel, Launch, Message, Module, Plane, Reduction, Statement, Variable } from "./ir.ts";
 import { reductionsOf } from "./sweep/sweep.ts";
 import { expressionsOf, forEachSubexpression, operandsOf } from "./walk.ts";
 
-const MAX_FAILURE_VALUES = 12;
 const TERM_TYPES = { sum: ["double"], add: ["long"], or: ["long"], max: ["int", "long"] };
 
 type Typed = { readonly type: string };
@@ -112,11 +111,15 @@ function isSoundLaunch({ kernel, part, results }: Launch): boolean {
         isOnSite(plane, kernel) && layer < plane.layers && value.type === plane.type,
     ) &&
     reductions.every(({ operator, term }) => TERM_TYPES[operator].includes(term.type)) &&
-    haveSameTypes(
-      results,
-      reductions.map(({ term }) => term),
-    )
+    areResultsOf(reductions, results)
   );
+}
+
+function areResultsOf(reductions: readonly Reduction[], results: readonly Variable[]): boolean {
+  const terms = reductions.map(({ term }) => term);
+  return results.some(({ promise }) => promise)
+    ? results.length === terms.length && results.every(({ promise }) => promise)
+    : haveSameTypes(terms, results);
 }
 
 function areAlike(first: Plane, second: Plane): boolean {
@@ -163,13 +166,14 @@ function isSoundStatement(statement: Statement, module: Module, kernel?: Kernel)
     case "step":
     case "forecast": {
       const { parameters, stages } = statement.sweep;
-      const terms = reductionsOf(stages).map(({ term }) => term);
-      if (statement.kind === "step" && !haveSameTypes(terms, statement.results)) return false;
+      if (statement.kind === "step" && !areResultsOf(reductionsOf(stages), statement.results)) return false;
       return haveSameTypes(
         parameters.map(({ variable }) => variable),
         statement.arguments,
       );
     }
+    case "redeem":
+      return statement.promise.promise === true && statement.target.type === "long";
     case "clock":
       return statement.target.type === "double";
     case "exit":

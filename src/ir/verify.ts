@@ -4,7 +4,7 @@ import type { Kernel, Label, Launch, Module, Plane, Procedure, Statement, Variab
 import { planesUsedBy, planeUsesOf } from "./plane-uses.ts";
 import type { Sweep } from "./sweep/sweep.ts";
 import { typeProblems } from "./verify-types.ts";
-import { countSets, expressionsOf, forEachStatement, forEachSubexpression, variablesSetBy } from "./walk.ts";
+import { countSets, expressionsOf, forEachStatement, forEachSubexpression, someVariable, variablesSetBy } from "./walk.ts";
 
 /** One line per problem. */
 export function verifyModule(module: Module): string[] {
@@ -121,6 +121,7 @@ class Verifier {
     for (const expression of expressionsOf(statement)) {
       forEachSubexpression(expression, (part) => part.kind === "variable" && this.use(part));
     }
+    if (!kernel && !keepsPromises(statement)) this.report(`${statement.kind} takes a promise for a value`);
     for (const plane of planesUsedBy(statement)) {
       if (!this.live.has(plane)) this.report(`@${plane.name} is used where it does not exist`);
     }
@@ -195,6 +196,14 @@ class Verifier {
       }
     }
   }
+}
+
+/** Of a host statement. */
+function keepsPromises(statement: Statement): boolean {
+  if (statement.kind === "redeem" || statement.kind === "step") return true;
+  if (statement.kind === "set" && statement.target.promise)
+    return statement.value.kind === "variable" && statement.value.promise === true;
+  return !expressionsOf(statement).some((read) => someVariable(read, ({ promise }) => promise === true));
 }
 
 function isLibraryStatement(statement: Statement): boolean {

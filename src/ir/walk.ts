@@ -131,6 +131,7 @@ export function mapExpressions(statement: Statement, rewrite: Rewrite): Statemen
 export function expressionsOf(statement: Statement): readonly Expression[] {
   if (statement.kind === "set") return [statement.value];
   if (statement.kind === "create") return statement.plane.grid.size;
+  if (statement.kind === "redeem") return [statement.promise];
   const found = statement.kind === "launch" ? [...statement.kernel.grid.size] : [];
   mapExpressions(statement, (expression) => {
     found.push(expression);
@@ -188,6 +189,22 @@ export function rewriteExpressions(body: readonly Statement[], rewrite: Rewrite)
   );
 }
 
+/** Where they are read, and where a `set`, `load` or `call` sets them. */
+export function renameVariables(
+  body: readonly Statement[],
+  rename: (name: Variable) => Variable,
+): readonly Statement[] {
+  return rewriteStatements(
+    rewriteExpressions(body, (part) => (part.kind === "variable" ? rename(part) : part)),
+    (statement) => {
+      if (statement.kind === "call") return { ...statement, results: statement.results.map(rename) };
+      return statement.kind === "set" || statement.kind === "load"
+        ? { ...statement, target: rename(statement.target) }
+        : statement;
+    },
+  );
+}
+
 /** By the statement itself. */
 export function variablesSetBy(statement: Statement): readonly Variable[] {
   switch (statement.kind) {
@@ -196,6 +213,7 @@ export function variablesSetBy(statement: Statement): readonly Variable[] {
     case "format":
     case "clock":
     case "room":
+    case "redeem":
       return [statement.target];
     case "launch":
     case "call":
@@ -227,6 +245,17 @@ export function capturesOf(kernel: Kernel): readonly Variable[] {
   for (const output of kernel.outputs) visit(output.value);
   for (const reduction of kernel.reductions) visit(reduction.term);
   return [...captures];
+}
+
+export function renameCaptures(kernel: Kernel, replace: (capture: Variable) => Variable): Kernel {
+  const replaced = new Map(capturesOf(kernel).map((capture) => [capture, replace(capture)]));
+  const rename = (name: Variable): Variable => replaced.get(name) ?? name;
+  return {
+    ...kernel,
+    body: rewriteExpressions(kernel.body, (part) => (part.kind === "variable" ? rename(part) : part)),
+    outputs: kernel.outputs.map((output) => ({ ...output, value: rename(output.value) })),
+    reductions: kernel.reductions.map((reduction) => ({ ...reduction, term: rename(reduction.term) })),
+  };
 }
 
 export function mapProcedureBodies(module: Module, rewrite: RewriteBody): Module {

@@ -3,7 +3,7 @@ import type { Kernel, Launch, Module, Plane, Statement, Variable } from "../ir/i
 import { isStrided } from "../ir/parts.ts";
 import { planeUsesOf, type PlaneUse } from "../ir/plane-uses.ts";
 import type { RunStage, Stage, Sweep } from "../ir/sweep/sweep.ts";
-import { capturesOf, forEachStatement, someStatement } from "../ir/walk.ts";
+import { capturesOf, forEachStatement, someStatement, variablesSetBy } from "../ir/walk.ts";
 import type { CpuSchedule, GpuSchedule } from "./sweep-abi.ts";
 import type { Tiling } from "./tiled-abi.ts";
 
@@ -55,6 +55,8 @@ export interface KernelLayout {
   readonly strided: readonly boolean[];
   readonly canFail: boolean;
   readonly prints: boolean;
+  /** Whether its results are promises. */
+  readonly promises: boolean;
   /** If a GPU has tiled kernels for it, besides the plain one. */
   readonly tiling: Tiling | undefined;
 }
@@ -84,7 +86,10 @@ export interface ProgramLayout<Gpu extends GpuSchedule = GpuSchedule> {
   readonly mpi?: boolean;
 }
 
-function layOutKernel({ kernel, part }: Launch | RunStage, index: number, tiling?: Tiling): KernelLayout {
+function layOutKernel(
+  { kernel, part }: Launch | RunStage,
+  given: Pick<KernelLayout, "index" | "promises" | "tiling">,
+): KernelLayout {
   const planes = planeUsesOf(kernel);
   const readViews = new Map<Plane, number>();
   const writeViews = new Map<Plane, number>();
@@ -96,8 +101,8 @@ function layOutKernel({ kernel, part }: Launch | RunStage, index: number, tiling
   const scalars = new Map(capturesOf(kernel).map((variable, n) => [variable, nextView() + n]));
   return {
     kernel,
-    name: `forall${index}`,
-    index,
+    ...given,
+    name: `forall${given.index}`,
     planes,
     readViews,
     writeViews,
@@ -106,7 +111,6 @@ function layOutKernel({ kernel, part }: Launch | RunStage, index: number, tiling
     strided: part.map(isStrided),
     canFail: someStatement(kernel.body, (statement) => statement.kind === "check"),
     prints: someStatement(kernel.body, (statement) => statement.kind === "print"),
-    tiling,
   };
 }
 
@@ -117,18 +121,20 @@ export function layOut<Gpu extends GpuSchedule>(
   const sweeps: SweepLayout<Gpu>[] = [];
   const kernels = new Map<Kernel, KernelLayout>();
   const sites = new Map<Site, number>();
-  const visit = (statement: Statement | Stage): void => {
+  const visit = (statement: Statement | Stage, results: readonly Variable[]): void => {
     if (statement.kind === "step") {
       const { sweep } = statement;
       sweeps.push({ sweep, index: sweeps.length, gpu: schedulers.gpu(sweep), cpu: schedulers.cpu(sweep) });
-      sweep.stages.forEach(visit);
+      for (const stage of sweep.stages) visit(stage, results);
     }
     if (statement.kind !== "launch" || kernels.has(statement.kernel)) return;
-    kernels.set(statement.kernel, layOutKernel(statement, kernels.size, schedulers.tiling(statement.kernel)));
-    forEachStatement(statement.kernel.body, (site) => {
+    const { kernel } = statement;
+    const promises = kernel.reductions.length > 0 && results.some(({ promise }) => promise);
+    kernels.set(kernel, layOutKernel(statement, { index: kernels.size, promises, tiling: schedulers.tiling(kernel) }));
+    forEachStatement(kernel.body, (site) => {
       if ((site.kind === "check" || site.kind === "print") && !sites.has(site)) sites.set(site, sites.size);
     });
   };
-  for (const procedure of module.procedures) forEachStatement(procedure.body, visit);
+  for (const procedure of module.procedures) forEachStatement(procedure.body, (statement) => visit(statement, variablesSetBy(statement)));
   return { sweeps, kernels, sites };
 }

@@ -13,6 +13,7 @@ import type { Module, Plane, Procedure, Remark, Statement, Variable } from "../i
 import { Offsets } from "../ir/offsets.ts";
 import { planesOf, reductionsOf, type Sweep } from "../ir/sweep/sweep.ts";
 import { countSets, forEachStatement, mapBodies, someStatement, variablesSetBy } from "../ir/walk.ts";
+import { livePlanes } from "./liveness.ts";
 import { forecastOf } from "./sweeps/forecast.ts";
 import { safeForGuesses } from "./sweeps/guesses.ts";
 import {
@@ -23,7 +24,6 @@ import {
   type Callees,
 } from "./sweeps/host-effects.ts";
 import { interruptionOf, mapOwnSteps, type Step } from "./sweeps/interruptions.ts";
-import { livePlanesAfter } from "./sweeps/liveness.ts";
 import {
   emptyDraft,
   gridOf,
@@ -67,7 +67,7 @@ class Blocker {
   ) {
     const parameters = procedure.parameters.filter((parameter) => parameter.kind === "variable");
     this.offsets = new Offsets([procedure.body], parameters);
-    this.liveAfter = livePlanesAfter(procedure);
+    this.liveAfter = livePlanes(procedure).after;
     this.alreadySet = new Set(parameters);
   }
 

@@ -6,6 +6,7 @@ import { gathersToOffsets } from "./gathers-to-offsets.ts";
 import { hoistFields } from "./hoist-fields.ts";
 import { hoistUploads } from "./hoist-uploads.ts";
 import { ifToSelect } from "./if-to-select.ts";
+import { keepOnDevice } from "./keep-on-device.ts";
 import { moveElements } from "./move-elements.ts";
 import { proveChecks } from "./prove-checks.ts";
 import { removeDownloads } from "./remove-downloads.ts";
@@ -24,6 +25,8 @@ export interface Pass {
   readonly name: string;
   /** The lowest optimisation level that runs it. */
   readonly level: Level;
+  /** Ranks combine their results on the host, so it does not run under `--mpi`. */
+  readonly oneProcess?: true;
   run(module: Module): Module;
 }
 
@@ -48,23 +51,30 @@ export const PASSES: readonly Pass[] = [
   { name: "hoist-uploads", level: 1, run: hoistUploads },
   { name: "remove-uploads-again", level: 1, run: removeUploads },
   { name: "block-time", level: 2, run: blockTime },
+  { name: "keep-on-device", level: 2, run: keepOnDevice, oneProcess: true },
 ];
 
 export interface OptimiseOptions {
   readonly level: Level;
+  readonly mpi?: boolean;
   /** Checks the IR before the first pass and after each, and throws with the name of the one that broke it. */
   readonly verify: boolean;
   after?(passName: string, module: Module): void;
 }
 
-export function optimise(lowered: Module, { level, verify, after }: OptimiseOptions): Module {
+export function passesFor({ level, mpi }: Pick<OptimiseOptions, "level" | "mpi">): readonly Pass[] {
+  return PASSES.filter((pass) => pass.level <= level && !(mpi && pass.oneProcess));
+}
+
+export function optimise(lowered: Module, options: OptimiseOptions): Module {
+  const { verify, after } = options;
   const checked = (module: Module, maker: string): Module => {
     const problems = verify ? verifyModule(module) : [];
     if (problems.length > 0) throw new Error(`${maker} made faulty IR:\n${problems.join("\n")}`);
     return module;
   };
   let module = checked(lowered, "lowering");
-  for (const pass of PASSES.filter((pass) => pass.level <= level)) {
+  for (const pass of passesFor(options)) {
     module = pass.run(module);
     after?.(pass.name, module);
     checked(module, `the pass ${pass.name}`);

@@ -17,6 +17,8 @@ export type Words = (index: number) => Value;
 
 /** A kernel that is declared first, in the prelude, and filled in afterwards. */
 export interface GpuKernel extends KernelDeclaration {
+  /** The words among its arguments that are promises. */
+  readonly promises?: readonly number[];
   emit(device: Device, word: Words): void;
 }
 
@@ -86,6 +88,14 @@ export class Device {
       if (reduction.operator === "max") this.raise(result, builder.CreateXor(word, unit.int64(1n << 63n)));
       else this.global.atomic(reduction.operator === "add" ? "+" : "|", "long", result, word);
     });
+  }
+
+  /** The bits that a promise of gpu_promises.c stands for. */
+  redeem(promise: Value): Value {
+    const { unit, global } = this;
+    const { builder } = unit;
+    const stored = global.load("long", global.pointer("long", builder.CreateAnd(promise, unit.int64(-2)), 0));
+    return builder.CreateXor(stored, builder.CreateShl(promise, unit.int64(63)));
   }
 
   /** Leaves are kept negated, so that zeroed memory is the −0 of an absent one. */

@@ -19,7 +19,9 @@ function defineKernel(device: Device, kernel: GpuKernel): void {
   unit.define(unit.function(kernel.name), ([words]) => {
     const direct: Words = (index) => unit.builder.CreateExtractValue(words, [index]);
     const indirect: Words = (index) => global.load("long", global.pointer("long", direct(0), index));
-    kernel.emit(device, kernel.words > MAX_WORDS ? indirect : direct);
+    const given = kernel.words > MAX_WORDS ? indirect : direct;
+    const redeemed = new Map(kernel.promises?.map((index) => [index, device.redeem(given(index))]));
+    kernel.emit(device, (index) => redeemed.get(index) ?? given(index));
     unit.builder.CreateRetVoid();
   });
 }

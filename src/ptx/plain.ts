@@ -12,6 +12,7 @@ export function plainKernel(program: ProgramLayout, layout: KernelLayout): GpuKe
   return {
     name: layout.name,
     words: layout.words,
+    promises: [...layout.scalars].filter(([{ promise }]) => promise).map(([, word]) => word),
     cooperative: layout.kernel.reductions.length > 0,
     threads: THREADS,
     residentBlocks: 1,

@@ -62,10 +62,14 @@ typedef struct {
 
 bool scout_gpu_copy_strided(ScoutGpu *gpu, const ScoutStridedCopy *copy);
 
-// Starts the kernel. If it has reductions, waits for it and gives one word for each.
+// Starts the kernel, and gives one word for each reduction. Unless those are promises, it waits for them.
 bool scout_gpu_run(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunchHeader *arguments, int64_t wordCount,
                    ScoutWord *results);
 bool scout_gpu_wait(ScoutGpu *gpu);
+
+// The promises of a kernel that runs over no cell.
+bool scout_gpu_promise_identities(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutWord *promises);
+bool scout_gpu_redeem(ScoutGpu *gpu, ScoutWord promise, ScoutWord *value);
 
 // From now on, launches and passes cover only the share's leaves, and leave their sums there. Null ends that.
 void scout_gpu_share_sums(ScoutGpu *gpu, const ScoutSumShare *share);
@@ -98,7 +102,7 @@ bool scout_gpu_suits(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule, 
 int64_t scout_gpu_band_rows(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule,
                             const ScoutGpuLoaded *loaded, const int64_t cells[3]);
 
-// Starts the pass. If results are wanted, the last of a run waits for them.
+// Starts the pass. If results are wanted, the last of a run waits for them, or promises them.
 bool scout_gpu_run_pass(ScoutGpu *gpu, const ScoutPass *pass, const ScoutGpuSchedule *schedule,
                         const ScoutGpuLoaded *loaded);
 

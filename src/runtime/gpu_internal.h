@@ -15,6 +15,8 @@ typedef struct {
   void *plain, *tiled[SCOUT_MAX_TILE_SHAPES];
 } ScoutGpuFunctions;
 
+typedef struct ScoutGpuRing ScoutGpuRing;
+
 struct ScoutGpu {
   CudaDriver cuda;
   int device, multiprocessors;
@@ -23,6 +25,7 @@ struct ScoutGpu {
   void *sumTree, *stridedCopy;
   void *callerContext; // the thread's current one before ours
   ScoutGpuScratch arguments, results, leaves;
+  ScoutGpuRing *rings;
   void *fetchStream, *staging; // null until the first fetch
   const ScoutSumShare *share;  // or null
   char name[128];
@@ -54,6 +57,7 @@ typedef struct {
   const int64_t *kinds; // ScoutReduction
   int64_t leafCount;
   int64_t launch, launches;  // its place in a run of like launches, whose results are fetched together
+  const void *promiser;      // the kernel or sweep, if its results are promises
   ScoutWord results, leaves; // set by scout_gpu_begin_reductions
 } ScoutGpuReductions;
 
@@ -65,6 +69,20 @@ ScoutWord scout_gpu_leaf_origin(const ScoutGpu *gpu, const ScoutGpuReductions *r
 // `sparse`: the kernel may leave some leaves unwritten.
 bool scout_gpu_begin_reductions(ScoutGpu *gpu, ScoutGpuReductions *reductions, bool sparse);
 bool scout_gpu_end_reductions(ScoutGpu *gpu, const ScoutGpuReductions *reductions, ScoutWord *results);
+
+// A launch leaves its sums negated and its maxima biased, so that zeroed memory is their identity. This is
+// the word, among its results and then its sums' roots, that holds the n-th, and the bit to flip in it.
+typedef struct {
+  int64_t word;
+  ScoutWord flip;
+} ScoutResultPlace;
+
+ScoutResultPlace scout_result_place(const ScoutGpuReductions *reductions, int64_t n);
+
+// Sets `results` to zeroed memory that outlasts the promiser's next launches.
+bool scout_gpu_reserve_promises(ScoutGpu *gpu, ScoutGpuReductions *reductions);
+void scout_gpu_promise(const ScoutGpuReductions *reductions, ScoutWord *promises);
+void scout_gpu_free_rings(ScoutGpu *gpu);
 
 static inline int64_t scout_ceiling(int64_t amount, int64_t unit) { return (amount + unit - 1) / unit; }
 static inline int64_t scout_lesser(int64_t a, int64_t b) { return a < b ? a : b; }

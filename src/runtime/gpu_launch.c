@@ -68,8 +68,11 @@ bool scout_gpu_run(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunchHeader *
   void *tiled = scout_gpu_choose_tiled(gpu, kernel, header, threads, &tiles);
   if (tiled) return scout_gpu_launch(gpu, tiled, tiles, header, wordCount);
   bool sparse = sums > 0 && count_leaf_threads(kernel, header, threads);
-  ScoutGpuReductions reductions = {
-      kernel->reductionCount, kernel->reductions, sums ? header->leafCount : 0, 0, 1, 0, 0};
+  ScoutGpuReductions reductions = {.count = kernel->reductionCount,
+                                   .kinds = kernel->reductions,
+                                   .leafCount = sums ? header->leafCount : 0,
+                                   .launches = 1,
+                                   .promiser = kernel->flags & SCOUT_PROMISES ? kernel : NULL};
   if (!scout_gpu_begin_reductions(gpu, &reductions, sparse)) return false;
   header->results = reductions.results;
   header->leaves = scout_gpu_leaf_origin(gpu, &reductions);

@@ -26,21 +26,26 @@ ScoutWord scout_gpu_leaf_origin(const ScoutGpu *gpu, const ScoutGpuReductions *r
   return reductions->leaves - (ScoutWord)first_kept_leaf(gpu) * sizeof(double);
 }
 
+static bool reserve_results(ScoutGpu *gpu, ScoutGpuReductions *reductions, size_t sums) {
+  size_t launchBytes = ((size_t)reductions->count + sums) * sizeof(ScoutWord);
+  size_t resultBytes = (size_t)reductions->launches * launchBytes;
+  if (!scout_gpu_reserve(gpu, &gpu->results, resultBytes)) return false;
+  reductions->results = gpu->results.address + (size_t)reductions->launch * launchBytes;
+  bool startsAtZero = reductions->launch == 0 && (int64_t)sums < reductions->count;
+  return !startsAtZero || scout_gpu_zero(gpu, reductions->results, resultBytes);
+}
+
 bool scout_gpu_begin_reductions(ScoutGpu *gpu, ScoutGpuReductions *reductions, bool sparse) {
   if (reductions->count == 0) return true;
   if (gpu->share) reductions->leafCount = gpu->share->end - first_kept_leaf(gpu);
   size_t sums = (size_t)scout_count_sums(reductions->count, reductions->kinds);
-  size_t launchBytes = ((size_t)reductions->count + sums) * sizeof(ScoutWord);
-  size_t resultBytes = (size_t)reductions->launches * launchBytes;
   size_t leafBytes = sums * (size_t)reductions->leafCount * sizeof(double);
   // The tree's levels follow the leaves, and its roots the results.
-  if (!scout_gpu_reserve(gpu, &gpu->results, resultBytes) ||
+  if (!(reductions->promiser ? scout_gpu_reserve_promises(gpu, reductions)
+                             : reserve_results(gpu, reductions, sums)) ||
       !scout_gpu_reserve(gpu, &gpu->leaves, leafBytes + leafBytes / (TREE_RUN / 4)))
     return false;
-  reductions->results = gpu->results.address + (size_t)reductions->launch * launchBytes;
   reductions->leaves = gpu->leaves.address;
-  bool startsAtZero = reductions->launch == 0 && (int64_t)sums < reductions->count;
-  if (startsAtZero && !scout_gpu_zero(gpu, reductions->results, resultBytes)) return false;
   return !sparse || sums == 0 || scout_gpu_zero(gpu, reductions->leaves, leafBytes);
 }
 
@@ -86,12 +91,18 @@ static bool share_roots(ScoutGpu *gpu, const ScoutGpuReductions *reductions, int
   return true;
 }
 
-// Sums are kept negated, and maxima biased, so that zeroed memory is their identity.
+ScoutResultPlace scout_result_place(const ScoutGpuReductions *reductions, int64_t n) {
+  const ScoutWord topBit = (ScoutWord)1 << 63;
+  int64_t kind = reductions->kinds[n];
+  if (kind == SCOUT_SUM)
+    return (ScoutResultPlace){reductions->count + scout_count_sums(n, reductions->kinds), topBit};
+  return (ScoutResultPlace){n, kind == SCOUT_MAX ? topBit : 0};
+}
+
 static void decode(const ScoutGpuReductions *reductions, const ScoutWord *words, ScoutWord *results) {
-  const ScoutWord topBit = (ScoutWord)1 << 63, *root = words + reductions->count;
   for (int64_t n = 0; n < reductions->count; n++) {
-    int64_t kind = reductions->kinds[n];
-    results[n] = kind == SCOUT_SUM ? *root++ ^ topBit : kind == SCOUT_MAX ? words[n] ^ topBit : words[n];
+    ScoutResultPlace place = scout_result_place(reductions, n);
+    results[n] = words[place.word] ^ place.flip;
   }
 }
 
@@ -101,7 +112,8 @@ bool scout_gpu_end_reductions(ScoutGpu *gpu, const ScoutGpuReductions *reduction
   ScoutWord roots = reductions->results + (ScoutWord)count * sizeof(ScoutWord);
   if (sums > 0 && !join_leaves(gpu, reductions, sums, roots)) return false;
   if (gpu->share && !share_roots(gpu, reductions, sums, roots)) return false;
-  if (reductions->launch < reductions->launches - 1) return true;
+  if (reductions->promiser) scout_gpu_promise(reductions, results);
+  if (reductions->promiser || reductions->launch < reductions->launches - 1) return true;
   ScoutWord words[reductions->launches * (count + sums)];
   if (!scout_gpu_download(gpu, words, gpu->results.address, sizeof words)) return false;
   for (int64_t launch = 0; launch < reductions->launches; launch++)

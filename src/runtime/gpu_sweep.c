@@ -126,8 +126,12 @@ bool scout_gpu_run_pass(ScoutGpu *gpu, const ScoutPass *pass, const ScoutGpuSche
 
   ScoutPassHeader header = header_for(pass);
   ScoutGpuShape shape = shape_for(pass, schedule, loaded, &header);
-  ScoutGpuReductions reductions = {
-      steps * sweep->resultCount + sweep->canFail, kinds, header.leafCount, pass->index, pass->count, 0, 0};
+  ScoutGpuReductions reductions = {.count = steps * sweep->resultCount + sweep->canFail,
+                                   .kinds = kinds,
+                                   .leafCount = header.leafCount,
+                                   .launch = pass->index,
+                                   .launches = pass->count,
+                                   .promiser = sweep->givesPromises && pass->wantsResults ? sweep : NULL};
   if (!scout_gpu_begin_reductions(gpu, &reductions, sweep->sparseSums)) return false;
   header.results = reductions.results;
   header.leaves = scout_gpu_leaf_origin(gpu, &reductions);

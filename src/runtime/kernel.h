@@ -52,7 +52,12 @@ enum {
 
 typedef enum { SCOUT_SUM, SCOUT_ADD, SCOUT_OR, SCOUT_MAX } ScoutReduction;
 
-enum { SCOUT_CAN_FAIL = 1, SCOUT_PRINTS = 2 };
+enum {
+  SCOUT_CAN_FAIL = 1,
+  SCOUT_PRINTS = 2,
+  SCOUT_PROMISES = 4, // its results are promises: on a CPU their values, on a GPU see gpu_promises.c
+  SCOUT_RELAY = 8, // it stands for host code, so no upload comes before it
+};
 
 // The instruction sets that CPU code is compiled for: x86-64, -v3 and -v4.
 enum { SCOUT_CPU_LEVELS = 3 };

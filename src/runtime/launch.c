@@ -152,8 +152,11 @@ static void give_identities(const ScoutKernel *kernel, ScoutWord *results) {
 ScoutStatus scout_launch_now(ScoutContext *context, const ScoutKernel *kernel, const ScoutRegion *region,
                              ScoutPlane *const *planes, const ScoutWord *scalars, ScoutWord *results) {
   ScoutWork work = {.launches = 1, .cellUpdates = scout_region_size(region)};
+  bool promises = context->gpu && kernel->flags & SCOUT_PROMISES;
   give_identities(kernel, results);
-  if (work.cellUpdates == 0) return SCOUT_OK;
+  if (work.cellUpdates == 0)
+    return promises ? scout_gpu_status(context, scout_gpu_promise_identities(context->gpu, kernel, results))
+                    : SCOUT_OK;
   ScoutRegion own = *region;
   if (context->ranks) SCOUT_TRY(context->ranks->before_launch(context, kernel, planes, &own));
   Destination destinations[kernel->planeCount + 1];
@@ -167,14 +170,23 @@ ScoutStatus scout_launch_now(ScoutContext *context, const ScoutKernel *kernel, c
 
   if (kernel->flags & SCOUT_CAN_FAIL) SCOUT_TRY(scout_report_expect(context));
   if (context->ranks) return context->ranks->after_launch(context, kernel, planes, results);
-  return kernel->reductionCount > 0 ? scout_report_check(context) : SCOUT_OK;
+  return kernel->reductionCount > 0 && !promises ? scout_report_check(context) : SCOUT_OK;
 }
 
 ScoutStatus scout_launch(ScoutContext *context, const ScoutKernel *kernel, const ScoutRegion *region,
                          ScoutPlane *const *planes, const ScoutWord *scalars, ScoutWord *results) {
   SCOUT_TRY(scout_outbox_poll(context));
   for (int64_t index = 0; index < kernel->planeCount; index++) SCOUT_TRY(scout_touch(context, planes[index]));
+  for (int64_t index = 0; kernel->flags & SCOUT_RELAY && index < kernel->planeCount; index++)
+    SCOUT_TRY(scout_bring(context, planes[index], scout_kernel_side(context)));
   if (kernel->flags & SCOUT_CAN_FAIL) SCOUT_TRY(scout_catch_up_all(context, true));
   if (kernel->flags & SCOUT_PRINTS) SCOUT_TRY(scout_settle(context));
   return scout_launch_now(context, kernel, region, planes, scalars, results);
+}
+
+ScoutStatus scout_redeem(ScoutContext *context, ScoutWord promise, ScoutWord *value) {
+  *value = promise;
+  if (!context->gpu) return SCOUT_OK;
+  SCOUT_TRY(scout_report_check(context));
+  return scout_gpu_status(context, scout_gpu_redeem(context->gpu, promise, value));
 }

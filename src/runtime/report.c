@@ -47,9 +47,10 @@ static ScoutStatus describe_failure(ScoutContext *context, const ScoutReport *re
   context->errorWhere = site->where;
   scout_text_clear(message);
   scout_text_format(message, site->format, report->failedValues);
-  for (int axis = 0; axis < context->program->siteRanks[report->failedSite - 1]; axis++)
+  int64_t rank = context->program->siteRanks[report->failedSite - 1];
+  for (int axis = 0; axis < rank; axis++)
     scout_text_printf(message, "%s%" PRId64, axis ? ", " : ", in cell (", report->failedCell[axis]);
-  scout_text_printf(message, ")");
+  if (rank > 0) scout_text_printf(message, ")");
   return SCOUT_FAILED;
 }
 

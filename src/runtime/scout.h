@@ -45,7 +45,7 @@ typedef struct {
   int64_t sweepCount;
   const ScoutSweep *const *sweeps;
   const ScoutSite *sites;
-  const int64_t *siteRanks; // of the kernel that holds each site
+  const int64_t *siteRanks; // of the kernel that holds each site; 0 if that is moved host code
   int64_t frameBytes;       // of all host functions together
   int64_t optionCount;
   const ScoutOption *options;
@@ -87,6 +87,9 @@ ScoutStatus scout_store(ScoutContext *context, ScoutPlane *plane, int64_t offset
 
 ScoutStatus scout_launch(ScoutContext *context, const ScoutKernel *kernel, const ScoutRegion *region,
                          ScoutPlane *const *planes, const ScoutWord *scalars, ScoutWord *results);
+
+// Waits for a result that was promised.
+ScoutStatus scout_redeem(ScoutContext *context, ScoutWord promise, ScoutWord *value);
 
 // One step of a sweep, which may be put off or have run already. `scout_room` says how many coming steps, from
 // the next one on, should be announced by `scout_forecast`.

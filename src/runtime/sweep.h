@@ -66,6 +66,7 @@ typedef struct {
   int64_t sumStagger; // of the stages that sum
   int64_t sparseSums; // a thin one sums, so most tiles write none of its leaves
   int64_t canFail;
+  int64_t givesPromises, takesPromises; // as its results, and among its arguments
   int64_t planeCount; // the first is on the sweep's grid
   const int64_t *planeRoles;
   int64_t argumentCount;

@@ -140,7 +140,7 @@ ScoutStatus scout_advance(ScoutContext *context, ScoutSweeper *sweeper, ScoutPas
     failed = sweep->canFail && words[n * stride + perPass];
   }
   if (failed) scout_undo(context, sweeper, advance);
-  return passes.results ? scout_report_check(context) : SCOUT_OK;
+  return passes.results && !sweep->givesPromises ? scout_report_check(context) : SCOUT_OK;
 }
 
 void scout_accept(ScoutContext *context, const ScoutSweeper *sweeper, ScoutAdvance *advance) {

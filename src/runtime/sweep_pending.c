@@ -157,6 +157,7 @@ static ScoutStatus put_off(ScoutContext *context, ScoutPending *pending, const S
   if (pending->taken > 0 && !can_share_pass(sweep, pending->steps, arguments))
     SCOUT_TRY(run_taken(context, pending));
   memcpy(pending->steps + pending->taken++ * sweep->argumentCount, arguments, step_bytes(sweep, 1));
+  if (sweep->takesPromises) return run_taken(context, pending); // they do not last
   // One step stays behind, so that this pass is known not to be the last.
   return pending->taken > pending->batch ? run_oldest(context, pending, 1) : SCOUT_OK;
 }

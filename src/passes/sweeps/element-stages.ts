@@ -1,8 +1,7 @@
 /** Launches over one element. */
 import type { Span } from "../../diagnostics/span.ts";
-import { binary, bitcast, convert, int, ownElement, set, variable } from "../../ir/build.ts";
-import type { Address, Expression, Kernel, Launch, Statement, Variable } from "../../ir/ir.ts";
-import type { ScalarType } from "../../numeric/scalar.ts";
+import { binary, fromBits, int, ownElement, set, toBits, variable } from "../../ir/build.ts";
+import type { Address, Kernel, Launch, Statement, Variable } from "../../ir/ir.ts";
 
 export type FixedElement = Extract<Address, { kind: "element" }> & {
   readonly layer: { readonly kind: "constant" };
@@ -23,22 +22,6 @@ export function launchAt(
 ): Launch {
   const part = indices.map((low) => ({ low, high: binary("+", low, int(1)), step: int(1) }));
   return { kind: "launch", kernel: { ...kernel, grid: plane.grid, stagger: plane.stagger }, part, results };
-}
-
-function toBits(value: Expression): Expression {
-  return convert(
-    "long",
-    value.type === "float"
-      ? bitcast("unsigned", value)
-      : value.type === "double"
-        ? bitcast("long", value)
-        : value,
-  );
-}
-
-function fromBits(type: ScalarType, bits: Expression): Expression {
-  if (type === "float") return bitcast(type, convert("unsigned", bits));
-  return type === "double" ? bitcast(type, bits) : convert(type, bits);
 }
 
 /** A host load as a reduction over that one element, and the statement that decodes its result. */

@@ -12,8 +12,7 @@ import {
   countSets,
   forEachStatement,
   mapBodies,
-  rewriteExpressions,
-  rewriteStatements,
+  renameVariables,
   someStatement,
   variablesSetBy,
 } from "../../ir/walk.ts";
@@ -43,7 +42,7 @@ export function forecastOf(loop: Loop, sweep: Sweep, facts: ForecastFacts): read
   const turn: Statement[] = [
     leaveUnless(compare(">", room, int(0)), end),
     set(room, binary("-", room, int(1))),
-    ...renamed(slice, shadows),
+    ...renameVariables(slice, (real) => shadows.get(real) ?? real),
   ];
   return [
     { kind: "room", sweep, target: room },
@@ -151,20 +150,4 @@ function withoutDeadSets(slice: readonly Statement[]): readonly Statement[] {
   const prune = (body: readonly Statement[]): readonly Statement[] =>
     body.filter(isNeeded).map((statement) => mapBodies(statement, prune));
   return prune(slice);
-}
-
-function renamed(
-  slice: readonly Statement[],
-  shadows: ReadonlyMap<Variable, Variable>,
-): readonly Statement[] {
-  const rename = (name: Variable): Variable => shadows.get(name) ?? name;
-  return rewriteStatements(
-    rewriteExpressions(slice, (part) => (part.kind === "variable" ? rename(part) : part)),
-    (statement) => {
-      if (statement.kind === "call") return { ...statement, results: statement.results.map(rename) };
-      return statement.kind === "set" || statement.kind === "load"
-        ? { ...statement, target: rename(statement.target) }
-        : statement;
-    },
-  );
 }

@@ -4,7 +4,7 @@
  */
 import type { Span } from "../../diagnostics/span.ts";
 import { not, set, variable } from "../../ir/build.ts";
-import type { Expression, Grid, Kernel, Launch, Plane, Statement, Variable } from "../../ir/ir.ts";
+import type { Expression, Grid, Launch, Plane, Statement, Variable } from "../../ir/ir.ts";
 import type { Offsets } from "../../ir/offsets.ts";
 import { planesUsedBy } from "../../ir/plane-uses.ts";
 import {
@@ -17,7 +17,7 @@ import {
   type Stage,
   type SweepParameter,
 } from "../../ir/sweep/sweep.ts";
-import { capturesOf, forEachStatement, someVariable, rewriteExpressions } from "../../ir/walk.ts";
+import { forEachStatement, renameCaptures, someVariable } from "../../ir/walk.ts";
 import { isFixedElement, tapOf } from "./element-stages.ts";
 import {
   hostEffectsOf,
@@ -202,7 +202,7 @@ function takeLaunch(draft: Draft, launch: Launch, facts: LoopFacts): Draft | Obs
   const bound = (value: Expression): Expression => (value.kind === "constant" ? value : parameterFor(value));
   const stage: RunStage = {
     kind: "launch",
-    kernel: withCaptures(launch.kernel, parameterFor),
+    kernel: renameCaptures(launch.kernel, parameterFor),
     part: launch.part.map(
       (range) => range && { low: bound(range.low), high: bound(range.high), step: bound(range.step) },
     ),
@@ -216,17 +216,6 @@ function takeLaunch(draft: Draft, launch: Launch, facts: LoopFacts): Draft | Obs
   );
   if (isObstacle(joined)) return joined;
   return results.reduce((next, result, n) => withLate(next, set(launch.results[n], result), facts), joined);
-}
-
-function withCaptures(kernel: Kernel, replace: (capture: Variable) => Variable): Kernel {
-  const replaced = new Map(capturesOf(kernel).map((capture) => [capture, replace(capture)]));
-  const rename = (name: Variable): Variable => replaced.get(name) ?? name;
-  return {
-    ...kernel,
-    body: rewriteExpressions(kernel.body, (part) => (part.kind === "variable" ? rename(part) : part)),
-    outputs: kernel.outputs.map((output) => ({ ...output, value: rename(output.value) })),
-    reductions: kernel.reductions.map((reduction) => ({ ...reduction, term: rename(reduction.term) })),
-  };
 }
 
 export function planesWrittenIn(body: readonly Statement[]): ReadonlySet<Plane> {

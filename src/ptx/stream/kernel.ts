@@ -12,9 +12,12 @@ import { Tile } from "./tile.ts";
 import { Windows } from "./windows.ts";
 
 export function streamKernel(name: string, tiling: Tiling, inSlab = false): GpuKernel {
+  const words = passWords(tiling.plan);
+  const promises = tiling.plan.sweep.parameters.filter(({ variable }) => variable.promise);
   return {
     name,
-    words: passWords(tiling.plan).count + (inSlab ? SLAB.words : 0),
+    words: words.count + (inSlab ? SLAB.words : 0),
+    promises: promises.map(({ variable }) => words.argument(variable, 0)), // such a sweep does not repeat
     cooperative: true,
     threads: WARP * tiling.shape.warps,
     residentBlocks: tiling.shape.residentBlocks,
