@@ -49,7 +49,7 @@ function objectCommands(target: "host" | "cpu", optimised: boolean): string[][] 
  */
 export async function buildQuickly(lowered: Module, cpuLevel: number, order: Order): Promise<void> {
   const { path, level, mpi, simulate } = order;
-  const module = optimise(lowered, { level, verify: true });
+  const module = optimise(lowered, { level, mpi, verify: true });
   const layout = layoutFor(module, { ...DEFAULT_OPTIONS, level, mpi });
   const folder = `${path}-build`;
   mkdirSync(folder, { recursive: true });
