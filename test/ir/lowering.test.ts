@@ -25,10 +25,49 @@ test.each([
   ["(i + n - 1) % width(G)", "@u{-1 circular}"],
   ["max(i - 2, 0)", "@u{-2 clamp}"],
   ["i == n - 1 ? 0 : i + 1", "@u{+1 circular}"],
+  ["(i + long(n) - 1) % n", "@u{-1 circular}"],
+  ["(i + n - 1) % long(n)", "@u{-1 circular}"],
   ["(i - 1) % n", "load @u["],
+  ["(i + n - 1l) % n", "load @u["],
   ["i + 65", "load @u["],
 ])("u[%s] is read as %s", async (index, read) => {
   expect(await lowered(`forall cells (i) in G v = u[${index}];`)).toContain(read);
+});
+
+describe.for([0, 2] as const)("an index that overflows on a long axis, at -O%d", async (level) => {
+  // The fields' memory is never touched outside the parts.
+  const source = `
+    void main(int n, int i0, int form) {
+      uniform grid G[n];
+      byte@cell G u;
+      long total;
+      if (form == 0) forall cells (i) in G[i0] total += u[(i + n - 1) % n];
+      if (form == 1) forall cells (i) in G[i0] total += u[(i + n + 1) % n];
+      if (form == 2) forall cells (i) in G[i0 : n : n] total += u[(i + n - 1) % n];
+      if (form == 3) forall cells (i) in G[i0 : i0 + 3] if (i == i0) total += u[(i + n - 1) % n];
+      if (form == 4) forall cells (i) in G[i0] total += u[(i + long(n) - 1) % n];
+    }`;
+  const program = await build(source, { level, simulate: false });
+  const [long, half] = [2 ** 30 + 100, 2 ** 30];
+
+  test.for([
+    [0, long, -1],
+    [1, long, 1],
+    [1, half, 1],
+    [2, long, -1],
+    [3, long, -1],
+    [4, long, 0],
+  ])(
+    "form %i with %i cells stops just where `int` arithmetic leaves the field",
+    async ([form, n, offset]) => {
+      const edge = 2 ** 31 - n - offset;
+      for (const i of [edge - 1, edge, edge + 1].filter((i) => i < n)) {
+        const { status, stderr } = await program.run({ args: [n, i, form].map(String) });
+        const stops = form !== 4 && ((i + n + offset) | 0) % n < 0;
+        expect([i, status, stderr.includes("overflows `int`")]).toEqual([i, Number(stops), stops]);
+      }
+    },
+  );
 });
 
 test("a short loop gives constant layers and offsets", async () => {

@@ -9,6 +9,8 @@ import { definitionOf, isSameValue } from "./code.ts";
 export interface IndexForm {
   readonly offset: number;
   readonly rule: "none" | "circular" | "clamp";
+  /** It adds the size to the position in `int`, which overflows on an axis of more than 2³⁰ cells. */
+  readonly mayOverflow?: boolean;
 }
 
 /** How many times it holds the position, how many times the axis's size, and a constant. */
@@ -51,7 +53,11 @@ function readerFor(axis: number, size: Expression): Reader {
       return Math.abs(Number(value.value)) < 2 ** 30 ? [0, 0, Number(value.value)] : undefined;
     if (value.kind === "position") return value.axis === axis ? HERE : undefined;
     if (isSameValue(withoutConversions(expression), withoutConversions(size))) return [0, 1, 0];
-    if (value.kind === "convert") return read(value.operand, depth + 1);
+    if (value.kind === "convert") {
+      const operand = read(value.operand, depth + 1);
+      // Such a sum may not fit an `int`, so its value depends on where it changes type.
+      return operand?.[0] && operand[1] ? undefined : operand;
+    }
     if (value.kind !== "binary" || (value.operator !== "+" && value.operator !== "-")) return undefined;
     const [left, right] = [read(value.left, depth + 1), read(value.right, depth + 1)];
     return left && right && add(left, right, value.operator === "+" ? 1 : -1);
@@ -77,13 +83,16 @@ export function indexForm(
 
 function wrapped(index: Expression, read: Reader, count: Affine): IndexForm | undefined {
   if (index.kind !== "binary" || index.operator !== "%" || !equal(read(index.right), count)) return undefined;
-  const sum = read(index.left);
+  const widened = definitionOf(index.left);
+  const left = widened.kind === "convert" && widened.type === "long" ? widened.operand : widened;
+  const sum = read(left);
   const plain = offsetOf(sum);
   if (plain !== undefined && plain >= 0 && (count[1] === 1 || 2 * plain <= count[2]))
     return { offset: plain, rule: "circular" };
   const offset = offsetOf(sum && add(sum, count, -1));
   // Further back, a narrow grid would give a negative remainder, which is an error.
-  return offset !== undefined && offset >= -Math.max(2, count[2]) ? { offset, rule: "circular" } : undefined;
+  if (offset === undefined || offset < -Math.max(2, count[2])) return undefined;
+  return { offset, rule: "circular", mayOverflow: left.type === "int" };
 }
 
 function clamped(index: Expression, read: Reader, count: Affine): IndexForm | undefined {

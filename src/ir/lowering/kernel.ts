@@ -14,13 +14,20 @@ const MAX_ARRAY_BYTES = 256 * 1024;
 
 const COMBINATIONS = { sum: "+", add: "+", or: "|", max: "max" } as const;
 
+/** What the host checks before a launch, unless the part is empty. */
+export interface Demand {
+  /** Given the indices of the part's last cell. */
+  condition(last: readonly Expression[]): Expression;
+  readonly span: Span;
+  readonly message: string;
+}
+
 export class KernelBuilder {
   readonly code = new Code();
   /** Host work before the launch, and after it. */
   readonly before: ((host: Context) => void)[] = [];
   readonly after: ((host: Context) => void)[] = [];
-  /** Conditions that the host checks before the launch, unless the part is empty. */
-  readonly demands: { readonly condition: Expression; readonly span: Span; readonly message: string }[] = [];
+  readonly demands: Demand[] = [];
   /** By the storage that they update: where scatters go instead, and which term reduces into it. */
   readonly accumulators = new Map<object, Plane>();
   readonly terms = new Map<Expression, Reduction>();

@@ -1,6 +1,6 @@
 /** Launches, with a copy of every plane to the device before each and back after it. */
 import type { Span } from "../../diagnostics/span.ts";
-import { anyOf, binary, compare, extent, int } from "../build.ts";
+import { anyOf, binary, compare, extent, int, isConstant } from "../build.ts";
 import type { Expression, Launch, Plane } from "../ir.ts";
 import { planeUsesOf } from "../plane-uses.ts";
 import type { Claims } from "./claims.ts";
@@ -18,6 +18,15 @@ export function isEmpty(domain: Domain, part: Launch["part"] = []): Expression {
         : compare("<=", extent(domain, axis), int(0));
     }),
   );
+}
+
+/** It means nothing if the part is empty. */
+function lastCell(domain: Domain, part: Launch["part"]): Expression[] {
+  return part.map((range, axis) => {
+    const top = binary("-", range?.high ?? extent(domain, axis), int(1));
+    if (!range || isConstant(range.step, 1)) return top;
+    return binary("-", top, binary("%", binary("-", top, range.low), range.step));
+  });
 }
 
 /** Over the whole domain unless a part is given. */
@@ -87,7 +96,8 @@ function run(host: Context, kernel: KernelBuilder, part: Launch["part"]): void {
   const { domain, span } = kernel;
   for (const prepare of kernel.before) prepare(host);
   for (const demand of kernel.demands) {
-    code.check(binary("|", isEmpty(domain, part), demand.condition), demand.span, demand.message, []);
+    const holds = demand.condition(lastCell(domain, part));
+    code.check(binary("|", isEmpty(domain, part), holds), demand.span, demand.message, []);
   }
   const statement = kernel.finish(part);
   const planes = planeUsesOf(statement.kernel).map((use) => use.plane);

@@ -11,6 +11,7 @@ import {
   extent,
   FALSE,
   int,
+  isConstant,
   not,
   position,
   select,
@@ -20,7 +21,7 @@ import type { Code } from "./code.ts";
 import { kernelOf, lookUp, type Context, type LoweredField } from "./context.ts";
 import { lowerExpression, lowerPlace, lowerScalars } from "./expressions.ts";
 import { indexForm } from "./index-forms.ts";
-import { isLayerOf } from "./kernel.ts";
+import { isLayerOf, type Demand } from "./kernel.ts";
 import { inRange, long, shown } from "./messages.ts";
 import { choose, placeOf, read, readScalar, type Place, type Store, type Value } from "./places.ts";
 
@@ -127,9 +128,32 @@ function checkHasElements(context: Context, field: LoweredField, { axis, rule }:
   if (field.stagger[axis] && rule !== "circular") return;
   const message = `\`${rule}\` finds no element of \`${field.name}\`: its grid has no cells along ${"xyz"[axis]}`;
   const hasCells = compare(">", field.grid.size[axis], int(0));
-  if (!context.code.unconditional) return context.code.check(hasCells, span, message, []);
+  demand(context, { condition: () => hasCells, span, message });
+}
+
+/** The condition holds in all cells if it does in the last. */
+function demand(context: Context, need: Demand): void {
+  const kernel = kernelOf(context);
   // The host can tell, which keeps the kernel from being one that may fail.
-  kernel.demands.push({ condition: hasCells, span, message });
+  if (context.code.unconditional) return void kernel.demands.push(need);
+  const here = kernel.domain.stagger.map((_, axis) => position(axis));
+  context.code.check(need.condition(here), need.span, need.message, []);
+}
+
+/** `(i + n + offset) % n` goes round the axis only while the sum fits an `int`. Beyond that it is negative. */
+function checkSumFits(context: Context, field: LoweredField, axis: number, offset: number, span: Span): void {
+  const size = field.grid.size[axis];
+  // The first sum that wraps is still a multiple of this one size.
+  const grace = select(compare("==", size, int(2 ** 30)), int(1), int(0));
+  const room = binary("-", int(2 ** 31 - 1 - Math.max(offset, 0)), size);
+  const limit = offset > 0 ? binary("+", room, grace) : room;
+  const fits = (index: Expression): Expression =>
+    compare("<=", binary("+", index, int(Math.min(offset, 0))), limit);
+  if (isConstant(fits(size), 1)) return;
+  const message =
+    `index out of range: this index of \`${field.name}\` overflows \`int\`, since its grid is so long along ` +
+    `${"xyz"[axis]}; compute it in \`long\`, or read with \`circular\``;
+  demand(context, { condition: (cell) => fits(cell[axis]), span, message });
 }
 
 export function lowerNeighbour(context: Context, node: Node<"neighbour">): Value {
@@ -170,13 +194,15 @@ export function lowerElement(context: Context, node: Node<"element">, use: "read
   const { code, frame, kernel } = context;
   const field = lookUp(frame.fields, node.field);
   const given = lowerScalars(context, node.indices);
-  const reaches = given.flatMap((index, axis): Reach[] => {
-    if (use === "write" || kernel?.domain.grid !== field.grid) return [];
-    const staggered = field.stagger[axis] || kernel.domain.stagger[axis];
-    const form = indexForm(index, axis, field.grid.size[axis], staggered);
-    return form ? [{ axis, offset: int(form.offset), rule: form.rule }] : [];
+  const forms = given.map((index, axis) => {
+    if (use === "write" || kernel?.domain.grid !== field.grid) return undefined;
+    return indexForm(index, axis, field.grid.size[axis], field.stagger[axis] || kernel.domain.stagger[axis]);
   });
-  if (reaches.length === given.length) {
+  if (forms.every((form) => form !== undefined)) {
+    const reaches = forms.map(({ offset, rule }, axis) => ({ axis, offset: int(offset), rule }));
+    forms.forEach(({ offset, mayOverflow }, axis) => {
+      if (mayOverflow && frame.checked) checkSumFits(context, field, axis, offset, node.span);
+    });
     const unruled = reaches.filter(({ rule }) => rule === "none");
     const strays = anyOf(unruled.map((reach) => isOutside(context, field, reach)));
     if (frame.checked) checkIndices(code, not(strays), node.span, field, given);
