@@ -114,6 +114,18 @@ function optionFields(unit: Unit, option: Option): Field[] {
   return [option.name, TYPES.indexOf(option.type), hasDefault, defaultOf(unit, option), option.file ?? 0];
 }
 
+function staggerOf({ procedures }: Module, { kernels }: ProgramLayout): number {
+  let bits = 0;
+  for (const { stagger } of kernels.keys()) bits |= bitsOf(stagger);
+  for (const { parameters, body } of procedures) {
+    for (const parameter of parameters) if (parameter.kind === "plane") bits |= bitsOf(parameter.stagger);
+    forEachStatement(body, (statement) => {
+      if (statement.kind === "create") bits |= bitsOf(statement.plane.stagger);
+    });
+  }
+  return bits;
+}
+
 export interface ProgramParts {
   readonly kernels: readonly Value[];
   readonly sweeps: readonly Value[];
@@ -140,6 +152,7 @@ export function describeProgram(
     record(unit, "sites", [...layout.sites.keys()].flatMap(siteFields)),
     record(unit, "siteRanks", siteRanks(layout)),
     parts.frameBytes,
+    staggerOf(module, layout),
     options.length,
     record(unit, "options", optionWords),
     comment,

@@ -27,6 +27,13 @@ static double bytes_needed(const ScoutPlane *plane) {
   return bytes;
 }
 
+// An axis without cells still has one face, but only a program that is staggered along it can reach that.
+static bool has_no_elements(const ScoutContext *context, const ScoutPlane *plane) {
+  for (int axis = 0; axis < plane->type->rank; axis++)
+    if (plane->cells[axis] == 0 && !(context->program->stagger >> axis & 1)) return true;
+  return false;
+}
+
 static void lay_out(ScoutPlane *plane) {
   int64_t layers = plane->type->layers > 0 ? plane->type->layers : 1;
   plane->pitch = room_along(plane, 0);
@@ -54,6 +61,11 @@ ScoutStatus scout_create(ScoutContext *context, const ScoutPlaneType *type, cons
   *plane = (ScoutPlane){.type = type, .cells = {cells[0], cells[1], cells[2]}};
   LIST_INSERT_HEAD(&context->planes, plane, link);
 
+  if (has_no_elements(context, plane)) {
+    // With strides of 0, every row is this one.
+    plane->bytes = (size_t)(pitch_for(0) * type->elementBytes);
+    return scout_buffer_new(context, plane, &plane->buffer);
+  }
   ScoutSide side = scout_kernel_side(context);
   double bytes = bytes_needed(plane);
   if (bytes > MOST_BYTES || bytes > (double)context->pools[side].limitBytes) {

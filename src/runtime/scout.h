@@ -47,6 +47,7 @@ typedef struct {
   const ScoutSite *sites;
   const int64_t *siteRanks; // of the kernel that holds each site; 0 if that is moved host code
   int64_t frameBytes;       // of all host functions together
+  int64_t stagger;          // a bit for each axis along which any plane or kernel is staggered
   int64_t optionCount;
   const ScoutOption *options;
   const char *comment;

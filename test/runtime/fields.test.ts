@@ -17,7 +17,8 @@ interface Stats {
 
 const PLANE_BYTES = 304 * 201 * 4;
 
-const [naive, optimised] = await Promise.all([
+const [empty, naive, optimised] = await Promise.all([
+  buildProgram("empty", { level: 2 }),
   buildProgram("fields", { level: 0 }),
   buildProgram("fields", { level: 1 }),
 ]);
@@ -65,6 +66,17 @@ describe.each(DEVICES)("on the %s", (device) => {
     test("reports a kernel's failure before a later one of the host", async () => {
       expect((await run("silent")).stderr).toMatch(errorAt("float(1 / (i", ".*, in cell \\(299, 199\\)\n$"));
     });
+  });
+
+  test.each([
+    ["0", "2e9", "1e4"],
+    ["1e4", "0", "2e9"],
+    ["2e9", "1e4", "0"],
+  ])("a grid of %s x %s x %s cells takes next to no memory", async (...sizes) => {
+    const cwd = scratchFolder();
+    const outcome = await empty.run({ device, cwd, args: sizes, env: { SCOUT_STATS: "stats.json" } });
+    expect(outcome).toEqual({ status: 0, stdout: "0 3\n", stderr: "" });
+    expect(JSON.parse(readFileSync(join(cwd, "stats.json"), "utf8")).peakFieldBytes).toBeLessThan(1024);
   });
 
   test.each(["3e4", "2e9"])("a cube of side %s is out of memory at its line", async (side) => {
