@@ -7,6 +7,8 @@
 // lines.
 enum { BATCH_BYTES = 1 << 17, SHEETS_AT_ONCE = 64, MOST_SHEET_BYTES = 1 << 25 };
 
+enum { CACHE_LINE = 64, RECORDS_AHEAD = 16 };
+
 typedef struct {
   ScoutInput *input;
   ScoutNpyHeader header;
@@ -89,12 +91,25 @@ static bool read_slab(const Transfer *transfer) {
   return scout_input_skip(transfer->input, field->slab->first * rowBytes) && read_box(transfer, box);
 }
 
+// Each record goes to another row, which no processor foresees. Unasked, it would wait for every line.
+// GCC drops a call of a function that only prefetches.
+static inline __attribute__((always_inline)) void prefetch_run(const Transfer *transfer, int64_t i,
+                                                               int64_t run, int64_t record) {
+  int64_t depth = transfer->field->extents[2];
+  for (int64_t c = transfer->first; c < transfer->first + transfer->count; c++) {
+    const ScoutComponent *component = &transfer->components[c];
+    const char *first = scout_component_at(component, i, record / depth, record % depth);
+    for (int64_t byte = 0; byte < run * (int64_t)component->size; byte += CACHE_LINE)
+      __builtin_prefetch(first + byte, 1);
+  }
+}
+
 static bool read_x_slowest(const Transfer *transfer) {
   const int64_t *extents = transfer->field->extents;
   int64_t sheet = extents[1] * extents[2], room = MOST_SHEET_BYTES / transfer->recordBytes + 1;
   int64_t piece = least(sheet, room), sheets = least(least(SHEETS_AT_ONCE, extents[0]), room / piece);
   // The gap keeps the sheets from sharing cache sets.
-  int64_t step = piece * transfer->recordBytes + 64;
+  int64_t step = piece * transfer->recordBytes + CACHE_LINE;
   char *buffer = scout_file_allocate(&transfer->input->file, (size_t)sheets, (size_t)step);
   bool fine = buffer;
   for (int64_t i = 0; fine && i < extents[0]; i += sheets) {
@@ -103,9 +118,11 @@ static bool read_x_slowest(const Transfer *transfer) {
       for (int64_t s = 0; fine && s < run; s++)
         fine =
             scout_input_read(transfer->input, buffer + s * step, (size_t)(records * transfer->recordBytes));
-      for (int64_t r = 0; fine && r < records; r++)
+      for (int64_t r = 0; fine && r < records; r++) {
+        if (r + RECORDS_AHEAD < records) prefetch_run(transfer, i, run, done + r + RECORDS_AHEAD);
         fine = unpack(transfer, buffer + r * transfer->recordBytes, step, run, i, (done + r) / extents[2],
                       (done + r) % extents[2]);
+      }
     }
   }
   free(buffer);
