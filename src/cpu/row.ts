@@ -60,6 +60,11 @@ export class Row {
     });
   }
 
+  /** Whether it is known that no `outside` test along y or z holds. */
+  get isClear(): boolean {
+    return this.group !== undefined;
+  }
+
   /** Points to column 0 of the row that is read. */
   source(neighbour: Neighbour): Value {
     return this.readStarts.get(neighbour)!;

@@ -28,6 +28,14 @@ interface Stretch {
   readonly end: Value;
 }
 
+/** How all the rows of a box divide. `first` is where the first vector starts, and the last two are `i1`s. */
+interface Split {
+  readonly first: Value;
+  readonly interior: Stretch;
+  readonly hasInterior: Value;
+  readonly hasEnds: Value;
+}
+
 export function emitVectorBox(box: Box, library: VectorLibrary, plan: VectorPlan): void {
   new VectorBox(box, library, plan).emit();
 }
@@ -72,20 +80,22 @@ class VectorBox {
   }
 
   private emitGeneralRows(first: Value): void {
-    const { box, unit, lanes } = this;
+    const { box, lanes } = this;
     const lattice = box.layout.strided[0] ? new Lattice(box, lanes, first) : undefined;
-    box.forEachRow((indices) => {
-      const row = new Row(box, indices, this.footprint.neighbours);
-      lattice?.restart();
-      unit.count(first, box.high(0), unit.int64(lanes.count), (x) => {
-        if (!lattice) return this.emitCells(row, x, { mask: this.withinBox(x) });
-        const mask = unit.builder.CreateAnd(this.withinBox(x), lattice.next());
-        unit.when(lanes.any(mask), () => this.emitCells(row, x, { mask }));
-      });
+    box.forEachRow((indices) => this.emitGeneralRow(indices, first, lattice));
+  }
+
+  private emitGeneralRow(indices: readonly Value[], first: Value, lattice?: Lattice): void {
+    const { box, unit, lanes } = this;
+    const row = new Row(box, indices, this.footprint.neighbours);
+    lattice?.restart();
+    unit.count(first, box.high(0), unit.int64(lanes.count), (x) => {
+      if (!lattice) return this.emitCells(row, x, { mask: this.withinBox(x) });
+      const mask = unit.builder.CreateAnd(this.withinBox(x), lattice.next());
+      unit.when(lanes.any(mask), () => this.emitCells(row, x, { mask }));
     });
   }
 
-  /** A row that can start a group runs the interior of all its rows. Each row then runs what is left of it. */
   private emitSplitRows(first: Value, interior: Stretch): void {
     const { box, unit } = this;
     const { builder } = unit;
@@ -94,31 +104,55 @@ class VectorBox {
       builder.CreateICmpNE(first, interior.start),
       builder.CreateICmpNE(interior.end, box.high(0)),
     );
-    const rowsAhead = unit.slot(unit.int64(0));
+    const split = { first, interior, hasInterior, hasEnds };
+    if (this.frame.plan.rows > 1) this.emitGroups(split);
+    else box.forEachRow((indices) => this.emitSplitRow(indices, split));
+  }
+
+  /** The ends and the rows at an edge share one copy of the general code. */
+  private emitSplitRow(indices: readonly Value[], { first, interior, hasInterior, hasEnds }: Split): void {
+    const { box, unit } = this;
+    const { builder } = unit;
+    const row = new Row(box, indices, this.footprint.neighbours);
+    const isClear = builder.CreateAnd(hasInterior, this.startsGroup(indices));
+    unit.when(isClear, () => this.emitInterior([row], interior));
+    const skipped = { ...interior, start: builder.CreateSelect(isClear, interior.start, unit.int64(-1)) };
+    unit.when(builder.CreateOr(hasEnds, builder.CreateNot(isClear)), () =>
+      this.emitRest([row], first, skipped),
+    );
+  }
+
+  /** A group's kernel is light, so on a narrow grid addressing its rows again for their ends would cost the most. */
+  private emitGroups({ first, interior, hasInterior, hasEnds }: Split): void {
+    const { box, unit } = this;
+    const { builder } = unit;
+    const { neighbours } = this.footprint;
+    const count = this.frame.plan.rows;
+    const nextRow = unit.slot(unit.int64(0));
     box.forEachRow((indices) => {
-      const isDue = builder.CreateAnd(hasInterior, builder.CreateIsNull(unit.read(rowsAhead)));
-      unit.when(builder.CreateAnd(isDue, this.startsGroup(indices)), () => {
-        this.emitInterior(indices, interior);
-        builder.CreateStore(unit.int64(this.frame.plan.rows), rowsAhead);
-      });
-      const isDone = builder.CreateIsNotNull(unit.read(rowsAhead));
-      builder.CreateStore(
-        builder.CreateSub(unit.read(rowsAhead), builder.CreateZExt(isDone, unit.i64)),
-        rowsAhead,
-      );
-      const skipped = { ...interior, start: builder.CreateSelect(isDone, interior.start, unit.int64(-1)) };
-      unit.when(builder.CreateOr(hasEnds, builder.CreateNot(isDone)), () =>
-        this.emitRest(indices, first, skipped),
+      const [y] = indices;
+      const isFirst = builder.CreateICmpEQ(y, box.low(1));
+      unit.when(builder.CreateOr(isFirst, builder.CreateICmpSGE(y, unit.read(nextRow))), () =>
+        unit.when(
+          builder.CreateAnd(hasInterior, this.startsGroup(indices)),
+          () => {
+            const rows = Row.group(box, indices, neighbours, count);
+            this.emitInterior(rows, interior);
+            unit.when(hasEnds, () => this.emitRest(rows, first, interior));
+            builder.CreateStore(builder.CreateAdd(y, unit.int64(count)), nextRow);
+          },
+          () => {
+            this.emitGeneralRow(indices, first);
+            builder.CreateStore(y, nextRow);
+          },
+        ),
       );
     });
   }
 
-  private emitInterior(indices: readonly Value[], { start, end }: Stretch): void {
+  private emitInterior(rows: readonly Row[], { start, end }: Stretch): void {
     const { box, unit, lanes } = this;
-    const { neighbours } = this.footprint;
-    const count = this.frame.plan.rows;
-    const rows = count > 1 ? Row.group(box, indices, neighbours, count) : [new Row(box, indices, neighbours)];
-    const loads = new InteriorLoads(lanes, rows, neighbours, start);
+    const loads = new InteriorLoads(lanes, rows, this.footprint.neighbours, start);
     const prefetchers = rows.map((row) => box.prefetcher(row.indices));
     unit.count(start, end, unit.int64(lanes.count), (x) => {
       loads.advance(x);
@@ -127,18 +161,18 @@ class VectorBox {
     });
   }
 
-  /** One loop serves both ends of the row, so that there is a single copy of the general code. */
-  private emitRest(indices: readonly Value[], first: Value, skipped: Stretch): void {
+  /** One loop serves both ends of the rows. */
+  private emitRest(rows: readonly Row[], first: Value, skipped: Stretch): void {
     const { box, unit, lanes } = this;
     const { builder } = unit;
-    const row = new Row(box, indices, this.footprint.neighbours);
     const skip = (x: Value): Value =>
       builder.CreateSelect(builder.CreateICmpEQ(x, skipped.start), skipped.end, x);
     const next = unit.slot(skip(first));
     const [turn, done] = [unit.block("vector"), unit.block("endrow")];
     unit.continueAt(turn);
     const x = unit.read(next);
-    this.emitCells(row, x, { mask: this.withinBox(x) });
+    const mask = this.withinBox(x);
+    for (const row of rows) this.emitCells(row, x, { mask });
     builder.CreateStore(skip(builder.CreateAdd(x, unit.int64(lanes.count))), next);
     builder.CreateCondBr(builder.CreateICmpSLT(unit.read(next), box.high(0)), turn, done);
     unit.enter(done);

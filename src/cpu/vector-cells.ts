@@ -85,7 +85,8 @@ class VectorCells implements VectorSurroundings {
     const { lanes } = this;
     const { axis } = expression;
     if (expression.kind === "position") return this.position[axis] ?? uniform("int", lanes.unit.int32(0));
-    if (this.interior) return uniform("bool", lanes.scalar.constant("bool", 0));
+    if (this.interior || (axis > 0 && this.row.isClear))
+      return uniform("bool", lanes.scalar.constant("bool", 0));
     const [position, cells] = [this.position[axis], cellsAlong(this.box, axis)];
     if (axis > 0)
       return uniform("bool", emitOutside(lanes.scalar, { ...expression, position: position.value, cells }));
