@@ -5,7 +5,7 @@
 
 // A model of one core, in cycles.
 static const double PER_OPERATION = 0.35, PER_ROW = 30, PER_CALL = 350, PER_TILE_NODE = 60;
-static const double PER_LAUNCH = 500, PER_PASS_NODE = 400, PER_WAKING = 6000;
+static const double PER_LAUNCH = 500, PER_PASS_NODE = 400, PER_WAKING = 4000, PER_THREAD = 1000;
 static const double PER_CACHED_BYTE = 0.005, PER_DISTANT_BYTE = 0.2;
 
 // A leaf is cleared, added to and joined. Leaves may take this much memory, or a quarter of what the pass
@@ -139,12 +139,16 @@ static double threads_for(const Profile *profile, double cycles) {
   return fmax(1, fmin(profile->cpu->threads, floor(cycles / WORK_PER_THREAD)));
 }
 
+// The first thread starts and awaits the others in turn, and each of those takes cache lines from another
+// core.
+static double meeting_cost(double threads) { return threads > 1 ? PER_WAKING + threads * PER_THREAD : 0; }
+
 static double plain_cost(const Profile *profile, const ScoutCpuShape *shape) {
   double cells = cells_of(shape), rows = cells / (double)shape->period[0];
   double work = cells * profile->work + rows * profile->calls * PER_ROW;
   double threads = threads_for(profile, work / fmax(profile->calls, 1));
   double traffic = cells * profile->stageBytes * per_byte(profile, shape, threads);
-  return (work + traffic) / threads + profile->calls * (PER_LAUNCH + (threads > 1 ? PER_WAKING : 0));
+  return (work + traffic) / threads + profile->calls * (PER_LAUNCH + meeting_cost(threads));
 }
 
 // Also chooses the threads.
@@ -166,8 +170,8 @@ static double pass_cost(const Profile *profile, ScoutCpuShape *shape) {
                            per_byte(profile, shape, threads);
   shape->threads = (int64_t)threads;
   // Threads do not finish together, and the last one may be a good part of a run behind.
-  double longest = threads > 1 ? (ceil(runs / threads) + 0.25) * run * tile + PER_WAKING : tiles * tile;
-  return longest + PER_LAUNCH + (double)profile->schedule->nodeCount * PER_PASS_NODE;
+  double longest = threads > 1 ? (ceil(runs / threads) + 0.25) * run * tile : tiles * tile;
+  return longest + meeting_cost(threads) + PER_LAUNCH + (double)profile->schedule->nodeCount * PER_PASS_NODE;
 }
 
 // More bands share the work out better, and repeat more of it.
