@@ -1,4 +1,5 @@
 // Time loops that mix what the CPU's tiles must get right. Each runs at many sizes and step counts in one process.
+import type { Environment } from "../support/scout.ts";
 import { programOf as sweepProgramOf, type Loop } from "../sweeps/loops.ts";
 
 export const LOOPS: Readonly<Record<string, Loop>> = {
@@ -66,3 +67,12 @@ const TRIALS = {
 export function programOf(loop: Loop, trials = TRIALS[loop.rank]): string {
   return sweepProgramOf(loop, trials);
 }
+
+/** STEPS,WIDTH,HEIGHT,BAND,ROWS. Zeros leave the choice to the runtime. */
+export const SETTINGS: readonly Environment[] = [
+  { SCOUT_THREADS: "1", SCOUT_CPU_TILES: "32" },
+  { SCOUT_THREADS: "2", SCOUT_CPU_TILES: "8,16,5,7,3", SCOUT_CPU_LEVEL: "1" },
+  { SCOUT_THREADS: "7", SCOUT_CPU_TILES: "32,48,9,30,4" },
+  { SCOUT_THREADS: "7", SCOUT_CPU_TILES: "2,1,1,1,1", SCOUT_CPU_LEVEL: "1" },
+  { SCOUT_THREADS: "2" },
+];

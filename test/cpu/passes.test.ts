@@ -1,21 +1,9 @@
 // Time blocking on the CPU, in tiles so small that every kind of boundary between them occurs.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { DEFAULT_OPTIONS } from "../../src/driver/options.ts";
-import { compile } from "../../src/driver/pipeline.ts";
-import { openSources } from "../../src/driver/sources.ts";
-import { build, type Environment, execute, installation, run, scratchFolder } from "../support/scout.ts";
-import { LOOPS, programOf } from "./loops.ts";
-
-/** STEPS,WIDTH,HEIGHT,BAND,ROWS. Zeros leave the choice to the runtime. */
-const SETTINGS: readonly Environment[] = [
-  { SCOUT_THREADS: "1", SCOUT_CPU_TILES: "32" },
-  { SCOUT_THREADS: "2", SCOUT_CPU_TILES: "8,16,5,7,3", SCOUT_CPU_LEVEL: "1" },
-  { SCOUT_THREADS: "7", SCOUT_CPU_TILES: "32,48,9,30,4" },
-  { SCOUT_THREADS: "7", SCOUT_CPU_TILES: "2,1,1,1,1", SCOUT_CPU_LEVEL: "1" },
-  { SCOUT_THREADS: "2" },
-];
+import { build, type Environment, execute, run, scratchFolder } from "../support/scout.ts";
+import { LOOPS, programOf, SETTINGS } from "./loops.ts";
 
 const HAS_VECTORS = /\bavx2\b/.test(readFileSync("/proc/cpuinfo", "utf8"));
 
@@ -97,35 +85,3 @@ test.runIf(HAS_VECTORS)("steps are blocked only once their parts cover much of t
   expect(launches).toBeGreaterThan(20);
   expect(launches).toBeLessThan(20 + 32 / 2);
 });
-
-/** The CPU's part of the runtime is compiled into the program, ahead of the library. */
-async function buildSanitized(text: string, sanitizers: string): Promise<string> {
-  const [folder, runtime] = [scratchFolder(), join(installation.root, "src/runtime")];
-  const [cc, path] = [join(folder, "cc"), join(folder, "program")];
-  const sources = readdirSync(runtime).filter((file) => /^cpu.*\.c$/.test(file));
-  const flags = [`-fsanitize=${sanitizers}`, "-fno-sanitize-recover=all", "-std=gnu11", "-O1"];
-  const words = [installation.tools.cc, ...flags, ...sources.map((file) => join(runtime, file))];
-  writeFileSync(cc, `#!/bin/sh\nexec ${words.map((word) => `'${word}'`).join(" ")} "$@"\n`, { mode: 0o755 });
-  const sanitizing = { ...installation, tools: { ...installation.tools, cc } };
-  const { product } = await compile({ path: "test.scout", text }, DEFAULT_OPTIONS, sanitizing, openSources());
-  writeFileSync(path, product!, { mode: 0o755 });
-  return path;
-}
-
-test.for(["address,undefined", "thread"])(
-  "passes are clean under -fsanitize=%s",
-  async (sanitizers, { skip }) => {
-    const source = programOf(LOOPS["three axes, staggered, with walls and sums"], "trial(37, 11, 13, 9);");
-    const [plain, path] = await Promise.all([run(source, { level: 1 }), buildSanitized(source, sanitizers)]);
-    for (const env of SETTINGS) {
-      const outcome = await execute([path], { env: { SCOUT_DEVICE: "cpu", ...env } });
-      skip(
-        outcome.stderr.includes("unexpected memory mapping"),
-        "this kernel's address layout defeats the sanitizer",
-      );
-      // The runtime's own stack makes AddressSanitizer print a notice.
-      const stderr = outcome.stderr.replace(/^.*fully support makecontext.*\n/, "");
-      expect({ ...outcome, stderr }).toEqual(plain);
-    }
-  },
-);

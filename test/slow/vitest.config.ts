@@ -1,0 +1,6 @@
+import { defineConfig } from "vitest/config";
+import usual from "../../vitest.config.ts";
+
+export default defineConfig({
+  test: { ...usual.test, include: ["test/slow/sanitizers.ts"], testTimeout: 900_000 },
+});
