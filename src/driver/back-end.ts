@@ -3,6 +3,7 @@ import type { Library } from "../bindings/library.ts";
 import { emitCpu } from "../cpu/emit.ts";
 import { cpuSchedules } from "../cpu/schedules.ts";
 import { emitHost } from "../host/emit.ts";
+import { longFunctionsOf } from "../host/signatures.ts";
 import type { Kernel, Module } from "../ir/ir.ts";
 import { layOut, type ProgramLayout } from "../llvm/abi.ts";
 import type { Tiling } from "../llvm/tiled-abi.ts";
@@ -116,7 +117,8 @@ function llvmTool({ installation }: Build, name: string): string {
 /** Writes a target's LLVM IR, and gives the command that optimises it. */
 function optimiser(build: Build, target: Target, ...output: string[]): CommandWords {
   build.workshop.write(`${target}.ll`, emit(build, target));
-  return [llvmTool(build, "opt"), ...llvmArguments(target, build.options).opt, `${target}.ll`, ...output];
+  const { opt } = llvmArguments(target, build.options, longFunctionsOf(build.module));
+  return [llvmTool(build, "opt"), ...opt, `${target}.ll`, ...output];
 }
 
 /** Starts `opt | llc`, which run while the next target is emitted. */

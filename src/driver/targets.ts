@@ -21,16 +21,30 @@ const GPU_LINES = ["-dwarf-directory=false", "-asm-verbose=false", "-mattr=+ptx7
 
 const X86 = ["-mtriple=x86_64-unknown-linux-gnu", "-relocation-model=pic"];
 
+/**
+ * LLVM's loop passes take time with the square of a function's length. So long functions get only a few passes
+ * that take linear time, and are then hidden from the rest.
+ */
+function sparing(longFunctions: readonly string[]): string[] {
+  const marks = longFunctions.flatMap((name) => [`${name}:noinline`, `${name}:optnone`]);
+  return [
+    "-passes=always-inline,function(sroa,early-cse,simplifycfg),default<O1>",
+    ...marks.map((mark) => `-force-attribute=${mark}`),
+  ];
+}
+
 /** Scout's level chooses Scout's passes. Kernels get the same treatment from LLVM at every level. */
 export function llvmArguments(
   target: Target,
   { fp, debug }: Pick<CompileOptions, "fp" | "debug">,
+  longFunctions: readonly string[] = [],
 ): LlvmArguments {
   const fast = fp === "fast";
   switch (target) {
     case "host": {
       const level = debug ? "-O0" : "-O1";
-      return { opt: [level], llc: [level, ...X86, ...(fast ? FAST : EXACT)] };
+      const opt = debug || longFunctions.length === 0 ? [level] : sparing(longFunctions);
+      return { opt, llc: [level, ...X86, ...(fast ? FAST : EXACT)] };
     }
     case "cpu":
       return { opt: ["-O2"], llc: ["-O2", ...X86, ...(fast ? FAST : EXACT)] };

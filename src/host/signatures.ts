@@ -2,7 +2,7 @@
  * Each procedure as an LLVM function. It takes the context, words for its results, and its parameters, and
  * gives a status.
  */
-import type { LocalArray, Procedure, Statement } from "../ir/ir.ts";
+import type { LocalArray, Module, Procedure, Statement } from "../ir/ir.ts";
 import { forEachStatement, someStatement } from "../ir/walk.ts";
 import { llvmTypeName, storedType } from "../llvm/arithmetic.ts";
 import { BYTES } from "../numeric/scalar.ts";
@@ -19,6 +19,8 @@ export interface Signature {
 
 const SMALL_FRAME_BYTES = 4096;
 const ADDRESS_BYTES = 8;
+/** Some 1,000 lines of source. */
+const MOST_STATEMENTS_TO_OPTIMISE = 2500;
 
 function arraysUsedBy(statement: Statement): readonly LocalArray[] {
   switch (statement.kind) {
@@ -57,6 +59,15 @@ export function signatureOf(procedure: Procedure, index: number): Signature {
     frameBytes,
     needsStackCheck: calls || frameBytes > SMALL_FRAME_BYTES,
   };
+}
+
+/** The symbols of those that are too long for all of LLVM's passes. */
+export function longFunctionsOf({ procedures }: Module): string[] {
+  return procedures.flatMap((procedure, index) => {
+    let statements = 0;
+    forEachStatement(procedure.body, () => statements++);
+    return statements > MOST_STATEMENTS_TO_OPTIMISE ? [signatureOf(procedure, index).symbol] : [];
+  });
 }
 
 function parameterType(parameter: Procedure["parameters"][number]): string {

@@ -35,7 +35,18 @@ export class Unit {
   readonly i8 = this.builder.getInt8Ty();
   readonly i32 = this.builder.getInt32Ty();
   readonly i64 = this.builder.getInt64Ty();
-  private readonly types = new Map<string, Type>();
+  private readonly types = new Map<string, Type>([
+    ["void", this.void],
+    ["i1", this.i1],
+    ["i8", this.i8],
+    ["i32", this.i32],
+    ["i64", this.i64],
+    ["float", this.builder.getFloatTy()],
+    ["double", this.builder.getDoubleTy()],
+  ]);
+  /** Every object that llvm-bindings returns is dear to make and to collect. */
+  private readonly int32s = new Map<number, llvm.Constant>();
+  private readonly int64s = new Map<number | bigint, llvm.Constant>();
   private readonly functions = new Map<string, llvm.Function>();
   /** llvm-bindings cannot tell a function's name. */
   private readonly names = new WeakMap<llvm.Function, string>();
@@ -65,11 +76,13 @@ export class Unit {
   }
 
   int32(value: number): llvm.Constant {
-    return this.builder.getInt32(value);
+    if (!this.int32s.has(value)) this.int32s.set(value, this.builder.getInt32(value));
+    return this.int32s.get(value)!;
   }
 
   int64(value: number | bigint): llvm.Constant {
-    return this.integer(this.i64, BigInt(value));
+    if (!this.int64s.has(value)) this.int64s.set(value, this.integer(this.i64, BigInt(value)));
+    return this.int64s.get(value)!;
   }
 
   /** Of an integer type or a vector of one. Numbers cross into LLVM as doubles, so big ones go in halves. */
