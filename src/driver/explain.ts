@@ -147,7 +147,12 @@ class Explainer {
     const runs = always.flatMap((statement) => {
       if (statement.kind === "launch") return [{ kernels: [statement.kernel], results: statement.results }];
       if (statement.kind !== "step" || statement.sweep.repeats) return [];
-      return [{ kernels: runStagesOf(statement.sweep.stages).map(({ kernel }) => kernel), results: statement.results }];
+      return [
+        {
+          kernels: runStagesOf(statement.sweep.stages).map(({ kernel }) => kernel),
+          results: statement.results,
+        },
+      ];
     });
     const resultLines = (promised: boolean): string => {
       const kernels = runs
@@ -161,7 +166,9 @@ class Explainer {
       ...(kept ? [`results that stay on the device: ${kept}`] : []),
       ...(relays ? ["scalar code between its kernels runs on the device"] : []),
       ...(awaited ? [`results that the host waits for every turn: ${awaited}`] : []),
-      ...(always.some(({ kind }) => kind === "redeem") ? ["the host waits every turn for a value from the device"] : []),
+      ...(always.some(({ kind }) => kind === "redeem")
+        ? ["the host waits every turn for a value from the device"]
+        : []),
     ];
   }
 

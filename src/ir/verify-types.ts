@@ -2,7 +2,18 @@
 import { BYTES, isFloating } from "../numeric/scalar.ts";
 import { MAX_FAILURE_VALUES, MAX_NEIGHBOUR_OFFSET } from "./ir.ts";
 import { isFileStatement } from "./files.ts";
-import type { Address, Expression, Kernel, Launch, Message, Module, Plane, Reduction, Statement, Variable } from "./ir.ts";
+import type {
+  Address,
+  Expression,
+  Kernel,
+  Launch,
+  Message,
+  Module,
+  Plane,
+  Reduction,
+  Statement,
+  Variable,
+} from "./ir.ts";
 import { reductionsOf } from "./sweep/sweep.ts";
 import { expressionsOf, forEachSubexpression, operandsOf } from "./walk.ts";
 

@@ -4,7 +4,14 @@ import type { Kernel, Label, Launch, Module, Plane, Procedure, Statement, Variab
 import { planesUsedBy, planeUsesOf } from "./plane-uses.ts";
 import type { Sweep } from "./sweep/sweep.ts";
 import { typeProblems } from "./verify-types.ts";
-import { countSets, expressionsOf, forEachStatement, forEachSubexpression, someVariable, variablesSetBy } from "./walk.ts";
+import {
+  countSets,
+  expressionsOf,
+  forEachStatement,
+  forEachSubexpression,
+  someVariable,
+  variablesSetBy,
+} from "./walk.ts";
 
 /** One line per problem. */
 export function verifyModule(module: Module): string[] {

@@ -130,11 +130,15 @@ export function layOut<Gpu extends GpuSchedule>(
     if (statement.kind !== "launch" || kernels.has(statement.kernel)) return;
     const { kernel } = statement;
     const promises = kernel.reductions.length > 0 && results.some(({ promise }) => promise);
-    kernels.set(kernel, layOutKernel(statement, { index: kernels.size, promises, tiling: schedulers.tiling(kernel) }));
+    kernels.set(
+      kernel,
+      layOutKernel(statement, { index: kernels.size, promises, tiling: schedulers.tiling(kernel) }),
+    );
     forEachStatement(kernel.body, (site) => {
       if ((site.kind === "check" || site.kind === "print") && !sites.has(site)) sites.set(site, sites.size);
     });
   };
-  for (const procedure of module.procedures) forEachStatement(procedure.body, (statement) => visit(statement, variablesSetBy(statement)));
+  for (const procedure of module.procedures)
+    forEachStatement(procedure.body, (statement) => visit(statement, variablesSetBy(statement)));
   return { sweeps, kernels, sites };
 }

@@ -6,7 +6,7 @@
  *     %scale = 1 / %total                    ⇒    promise %q = launch Scalars[1] { reduce or bits(1 / %p) }
  *     launch { output @u = @u{0} * %scale }       launch { output @u = @u{0} * %q }
  *
- * Steps that are blocked in time are left alone: they run ahead of the host instead.
+ * A loop whose steps run ahead of the host is left alone, since it waits for their passes in any case.
  */
 import type { Module, Procedure, Statement, Variable } from "../ir/ir.ts";
 import type { Sweep } from "../ir/sweep/sweep.ts";
@@ -46,6 +46,10 @@ export function keepOnDevice(module: Module): Module {
 
 function launchesIn(loop: Loop): boolean {
   return ownStatementsOf(loop).some(({ kind }) => kind === "launch" || kind === "step");
+}
+
+function runsAhead(loop: Loop): boolean {
+  return ownStatementsOf(loop).some(({ kind }) => kind === "room");
 }
 
 /** In a procedure that calls itself, a promise might have to outlast any number of its launch's runs. */
@@ -99,15 +103,17 @@ class Keeper {
   /** Of a body outside any loop of kernels. */
   hostOnly(body: readonly Statement[]): readonly Statement[] {
     return body.flatMap((statement) =>
-      statement.kind === "loop" ? this.loop(statement) : mapBodies(statement, (inner) => this.hostOnly(inner)),
+      statement.kind === "loop"
+        ? this.loop(statement)
+        : mapBodies(statement, (inner) => this.hostOnly(inner)),
     );
   }
 
   private loop(loop: Loop): readonly Statement[] {
-    if (!launchesIn(loop)) return [{ ...loop, body: this.hostOnly(loop.body) }];
+    if (!launchesIn(loop) || runsAhead(loop)) return [{ ...loop, body: this.hostOnly(loop.body) }];
     const around = new Surroundings(loop, this.live, this.shared);
     const settle = (kept: ReadonlySet<Statement>): { carried: readonly Variable[]; waits: number } => {
-      for (let carried: readonly Variable[] = []; ; ) {
+      for (let carried: readonly Variable[] = []; ;) {
         const trial = new Placement(around, kept);
         const left = trial.turn(loop, carried).uncarried;
         if (left.length === 0) return { carried, waits: trial.waits };
@@ -119,7 +125,11 @@ class Keeper {
     return [...entry, { ...loop, body }];
   }
 
-  private branch(body: readonly Statement[], around: Surroundings, inherited: Promises): readonly Statement[] {
+  private branch(
+    body: readonly Statement[],
+    around: Surroundings,
+    inherited: Promises,
+  ): readonly Statement[] {
     const kept = worthKeeping(around.sourcesIn(body), (some) => {
       const trial = new Placement(around, some);
       trial.branch(body, inherited);

@@ -22,7 +22,9 @@ function union<Item>(live: ReadonlySet<Item>, more: Iterable<Item>): ReadonlySet
 }
 
 function without<Item>(live: ReadonlySet<Item>, items: readonly Item[]): ReadonlySet<Item> {
-  return items.some((item) => live.has(item)) ? new Set([...live].filter((item) => !items.includes(item))) : live;
+  return items.some((item) => live.has(item))
+    ? new Set([...live].filter((item) => !items.includes(item)))
+    : live;
 }
 
 function livenessOf<Item>(
@@ -96,8 +98,12 @@ export function livePlanes({ body, parameters }: Procedure): Liveness<Plane> {
 }
 
 /** Of the `followed` ones alone. */
-export function liveVariables({ body, results }: Procedure, followed: ReadonlySet<Variable>): Liveness<Variable> {
-  const among = (variables: readonly Variable[]): Variable[] => variables.filter((each) => followed.has(each));
+export function liveVariables(
+  { body, results }: Procedure,
+  followed: ReadonlySet<Variable>,
+): Liveness<Variable> {
+  const among = (variables: readonly Variable[]): Variable[] =>
+    variables.filter((each) => followed.has(each));
   return livenessOf(body, among(results), (statement) => ({
     reads: among(variablesReadBy(statement)),
     replaces: variablesSetBy(statement),

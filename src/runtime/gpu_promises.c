@@ -43,7 +43,8 @@ void scout_gpu_promise(const ScoutGpuReductions *reductions, ScoutWord *promises
 }
 
 bool scout_gpu_promise_identities(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutWord *promises) {
-  ScoutGpuReductions none = {.count = kernel->reductionCount, .kinds = kernel->reductions, .promiser = kernel};
+  ScoutGpuReductions none = {
+      .count = kernel->reductionCount, .kinds = kernel->reductions, .promiser = kernel};
   if (!scout_gpu_reserve_promises(gpu, &none)) return false;
   scout_gpu_promise(&none, promises);
   return true;

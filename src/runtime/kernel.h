@@ -34,11 +34,11 @@ typedef struct {
 
 // A kernel's arguments are this header, then its views, then one word per scalar.
 typedef struct {
-  int64_t cells[3];                   // of the grid; 1 on a missing axis
-  int64_t low[3], high[3], step[3];   // the part, never empty; 0, 1, 1 on a missing axis
-  ScoutWord report;                   // the ScoutReport
-  ScoutWord results, leaves;          // where reductions go; set by the target
-  int64_t leafRows, leafCount;        // see sum_order.h; set by the target
+  int64_t cells[3];                 // of the grid; 1 on a missing axis
+  int64_t low[3], high[3], step[3]; // the part, never empty; 0, 1, 1 on a missing axis
+  ScoutWord report;                 // the ScoutReport
+  ScoutWord results, leaves;        // where reductions go; set by the target
+  int64_t leafRows, leafCount;      // see sum_order.h; set by the target
 } ScoutLaunchHeader;
 
 // How a kernel uses one plane. A plane with SCOUT_READS has a view of its old values, and then one with
@@ -56,7 +56,7 @@ enum {
   SCOUT_CAN_FAIL = 1,
   SCOUT_PRINTS = 2,
   SCOUT_PROMISES = 4, // its results are promises: on a CPU their values, on a GPU see gpu_promises.c
-  SCOUT_RELAY = 8, // it stands for host code, so no upload comes before it
+  SCOUT_RELAY = 8,    // it stands for host code, so no upload comes before it
 };
 
 // The instruction sets that CPU code is compiled for: x86-64, -v3 and -v4.
@@ -84,14 +84,15 @@ typedef struct {
   const char *name; // of its entry in the PTX
   int64_t index;    // among the program's kernels
   int64_t rank;
-  int64_t stagger;  // bit n: axis n has one more element than cells
+  int64_t stagger; // bit n: axis n has one more element than cells
   int64_t flags;
   int64_t planeCount;
   const int64_t *planeUses;
   int64_t scalarCount;
   int64_t reductionCount;
-  const int64_t *reductions; // ScoutReduction. A result is a double's bits, or a long (lowest for no SCOUT_MAX term)
-  const ScoutCpuKernel *cpu; // the symbol `NAME_cpu`, which the CPU target defines
+  const int64_t
+      *reductions; // ScoutReduction. A result is a double's bits, or a long (lowest for no SCOUT_MAX term)
+  const ScoutCpuKernel *cpu;    // the symbol `NAME_cpu`, which the CPU target defines
   const ScoutGpuTiling *tiling; // or null
 } ScoutKernel;
 

@@ -67,7 +67,7 @@ typedef struct {
   int64_t sparseSums; // a thin one sums, so most tiles write none of its leaves
   int64_t canFail;
   int64_t givesPromises, takesPromises; // as its results, and among its arguments
-  int64_t planeCount; // the first is on the sweep's grid
+  int64_t planeCount;                   // the first is on the sweep's grid
   const int64_t *planeRoles;
   int64_t argumentCount;
   const int64_t *varies; // steps of one pass differ in no other argument

@@ -26,6 +26,10 @@ export const LOOPS: Readonly<Record<string, Loop>> = {
     rank: 2,
     step: "u = 0.4 * shift(u, 3, -1, mirror) + 0.3 * shift(u, -2, 2, symmetric, clamp) + 0.3 * shift(u, 1, 1, 2.0);",
   },
+  "radius 4, whose windows are longer than a trip": {
+    rank: 2,
+    step: "u = 0.3 * u + 0.2 * (shift(u, 4, 0, 0.0) + shift(u, 0, -4, 0.0)) + 0.15 * (shift(u, -1, 4, 0.0) + north(u, 0));",
+  },
   "three time levels, a source and a receiver": {
     rank: 2,
     fields: "float@cell G old, c = 0.1 * u;",

@@ -15,7 +15,10 @@ export interface Permissions {
 const MOST_CALLS = 32;
 
 /** The statement does nothing but compute and reach elements, and calls only procedures that compute. */
-export function asKernelCode(statement: Statement, permissions: Permissions): readonly Statement[] | undefined {
+export function asKernelCode(
+  statement: Statement,
+  permissions: Permissions,
+): readonly Statement[] | undefined {
   // Later checks were dropped on the strength of one on integers, so nothing may start before that has passed.
   if (statement.kind === "check" && !isAboutFloats(statement.condition)) return undefined;
   let calls = 0;
@@ -25,7 +28,9 @@ export function asKernelCode(statement: Statement, permissions: Permissions): re
       if (call.arguments.some(({ kind }) => kind === "array")) return call;
       const callee = permissions.procedures.get(call.callee)!;
       return [
-        ...callee.parameters.map((parameter, n) => set(parameter as Variable, call.arguments[n] as Expression)),
+        ...callee.parameters.map((parameter, n) =>
+          set(parameter as Variable, call.arguments[n] as Expression),
+        ),
         ...inlined(callee.body),
         ...call.results.map((result, n) => set(result, callee.results[n])),
       ];
@@ -69,6 +74,7 @@ function fitsKernel(statement: Statement, { mayLoad, mayStore }: Permissions): b
 
 function usesText(statement: Statement): boolean {
   let found = false;
-  for (const whole of expressionsOf(statement)) forEachSubexpression(whole, ({ type }) => (found ||= type === "string"));
+  for (const whole of expressionsOf(statement))
+    forEachSubexpression(whole, ({ type }) => (found ||= type === "string"));
   return found;
 }

@@ -136,7 +136,12 @@ export class Placement {
     return this.mayRelay && [...reads, ...needs].some((name) => this.isOnDevice(name));
   }
 
-  private addToRelay(code: readonly Statement[], live: Live, sets: readonly Variable[], liveAfter: Live): void {
+  private addToRelay(
+    code: readonly Statement[],
+    live: Live,
+    sets: readonly Variable[],
+    liveAfter: Live,
+  ): void {
     const canFail = this.relay.canFail || someStatement(code, ({ kind }) => kind === "check");
     if (canFail && !areHarmless([...this.relay.changed, ...sets], liveAfter)) this.launchRelay(live);
     this.relay.add(code, live);

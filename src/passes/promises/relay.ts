@@ -50,9 +50,23 @@ export class Relay {
     const promises = new Map(given.map((each) => [each, promiseFor(each)]));
     if (given.length === 0 && !this.canFail && this.planes.size === 0) return { code: [], promises };
     const reductions = given.map(() => ({ operator: "or" as const, term: variable("bits", "long") }));
-    const body = [...this.body, ...given.map((each, n) => set(reductions[n].term, toBits(this.current(each))))];
-    const kernel: Kernel = { span, grid: SCALARS, stagger: [false], body, outputs: [], reductions, relay: true };
-    return { code: [{ kind: "launch", kernel, part: [undefined], results: [...promises.values()] }], promises };
+    const body = [
+      ...this.body,
+      ...given.map((each, n) => set(reductions[n].term, toBits(this.current(each)))),
+    ];
+    const kernel: Kernel = {
+      span,
+      grid: SCALARS,
+      stagger: [false],
+      body,
+      outputs: [],
+      reductions,
+      relay: true,
+    };
+    return {
+      code: [{ kind: "launch", kernel, part: [undefined], results: [...promises.values()] }],
+      promises,
+    };
   }
 
   private current(read: Variable): Variable {

@@ -53,7 +53,10 @@ export class Surroundings {
   constructor(
     loop: Loop,
     readonly live: Liveness<Variable>,
-    private readonly program: { readonly callees: Callees; readonly procedures: ReadonlyMap<string, Procedure> },
+    private readonly program: {
+      readonly callees: Callees;
+      readonly procedures: ReadonlyMap<string, Procedure>;
+    },
   ) {
     this.span = loop.span;
     this.written = new Set(ownStatementsOf(loop).flatMap(planesWrittenBy));
@@ -93,7 +96,11 @@ export class Surroundings {
     return { effects, reads, sets, code, needs: this.needsOf(statement, reads, sets) };
   }
 
-  private needsOf(statement: Statement, reads: readonly Variable[], sets: readonly Variable[]): readonly Variable[] {
+  private needsOf(
+    statement: Statement,
+    reads: readonly Variable[],
+    sets: readonly Variable[],
+  ): readonly Variable[] {
     if (bodiesOf(statement).length === 0 && statement.kind !== "break") return neededByHost(statement);
     // Its paths must agree on where a variable is, so one that only some of them set starts on the host.
     const partlySet = sets.filter((target) => this.live.before.get(statement)!.has(target));
@@ -106,7 +113,8 @@ export class Surroundings {
     const [inner, found] = [new Set<Label>(), [] as Variable[]];
     forEachStatement([whole], (statement) => {
       if (statement.kind === "block" || statement.kind === "loop") inner.add(statement.label);
-      if (statement.kind === "break" && !inner.has(statement.label)) found.push(...this.live.before.get(statement)!);
+      if (statement.kind === "break" && !inner.has(statement.label))
+        found.push(...this.live.before.get(statement)!);
     });
     return found;
   }

@@ -35,6 +35,9 @@ const MOST_SHARED_BYTES = 99 << 10;
 /** In instructions of one lane. They bound the time that compiling takes, and keep a loop in the instruction cache. */
 const MOST_WORK = { turn: 1400, trip: 1500, edgeTrip: 900 };
 
+/** Of the windows that a loop is unrolled by in full. */
+const LONGEST_PERIOD = 5;
+
 /** A longer pass must gain this much to be worth its code and its longer start. */
 const WORTHWHILE = 0.98;
 
@@ -62,13 +65,20 @@ function periodOf(plan: Plan): number {
   return lengths.reduce((best, length) => (count(length) > count(best) ? length : best), 2);
 }
 
+/** A long window is moved once a trip, so a few turns a trip save most moves. That takes registers, which 3-D lacks. */
+function unrollFor(plan: Plan, period: number, turn: number): number {
+  const fitting = Math.floor(MOST_WORK.trip / turn);
+  if (period <= LONGEST_PERIOD) return period <= fitting ? period : 1;
+  return plan.seams.length < 3 ? Math.max(1, Math.min(fitting, 3)) : 1;
+}
+
 function shapeOf(plan: Plan, block: Block): Shape {
   const turn = block.columns * block.rows * workPerTurn(plan);
   const period = periodOf(plan);
   const hasChoices = plan.nodes.some(
     (node) => !isWhole(node.stage) || readsOf(node).some(({ edgeCases }) => edgeCases.flat().length > 0),
   );
-  const unroll = period * turn <= MOST_WORK.trip && period <= 5 ? period : 1;
+  const unroll = unrollFor(plan, period, turn);
   const isLight = plan.steps === 1 && plan.seams.length < 3 && plan.inputs.length <= 4;
   return {
     ...block,

@@ -3,6 +3,7 @@
 #include "device.h"
 #include "launches.h"
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -225,6 +226,7 @@ Status cuMemcpyHtoD_v2(char *to, char *from, size_t bytes) {
 }
 
 Status cuMemcpyDtoH_v2(char *to, char *from, size_t bytes) {
+  if (setting("SCOUT_SIM_WAITS", 0)) fputs("wait\n", stderr);
   return copy_row(ON_HOST, to, ON_DEVICE, from, bytes);
 }
 
