@@ -21,7 +21,7 @@ function ownCost(expression: Expression): number {
   return isSlow ? DIVISION : 1;
 }
 
-export function expressionCost(expression: Expression): number {
+function expressionCost(expression: Expression): number {
   return ownCost(expression) + sum(operandsOf(expression), expressionCost);
 }
 

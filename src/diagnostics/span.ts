@@ -58,12 +58,6 @@ export function locate(file: SourceFile, offset: number): LineAndColumn {
   return { line, column: end - start - pairs + 1 };
 }
 
-/** Without its line ending. */
-export function lineText(file: SourceFile, line: number): string {
-  const starts = landmarks(file).lineStarts;
-  return file.text.slice(starts[line - 1], starts[line]).replace(/[\r\n]+$/, "");
-}
-
 /** `file:line:column` */
 export function describeSpan(span: Span): string {
   const { line, column } = locate(span.file, span.start);

@@ -183,7 +183,7 @@ export function forEachExpression(body: readonly Statement[], visit: (expression
   });
 }
 
-export function rewriteExpressions(body: readonly Statement[], rewrite: Rewrite): readonly Statement[] {
+function rewriteExpressions(body: readonly Statement[], rewrite: Rewrite): readonly Statement[] {
   return rewriteStatements(body, (statement) =>
     mapExpressions(statement, (expression) => rewriteSubexpressions(expression, rewrite)),
   );

@@ -21,7 +21,7 @@ export const StringLiteral = kind("string_literal", "text in double quotes");
 /** Stands for text that the lexer has already complained of. */
 export const Unreadable = kind("unreadable", "");
 /** An operator of another language, such as `**`. No rule takes it. */
-export const Foreign = kind("foreign", "");
+const Foreign = kind("foreign", "");
 
 export const ReservedType = kind("ReservedType", "a type");
 export const Elements = kind("Elements", "`cells`", Name);

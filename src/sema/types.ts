@@ -8,7 +8,7 @@ export function scalarType(scalar: ScalarType): NumericType {
   return { kind: "scalar", scalar };
 }
 
-export function vectorType(scalar: ScalarType, size: number): NumericType {
+function vectorType(scalar: ScalarType, size: number): NumericType {
   return { kind: "vector", scalar, size };
 }
 

@@ -1,30 +1,13 @@
-/**
- * Calls, and the procedures that they need. A procedure takes, for each parameter in turn, a value's scalars and
- * arrays, or a field's planes after the sizes of its grid if that is new; and then the arrays of its result. It gives
- * the scalars of its `out` parameters and of its result.
- */
+/** Calls: their arguments, and the inlining of a function's body. */
 import { spanText, type Span } from "../../diagnostics/span.ts";
 import type * as typed from "../../sema/program.ts";
 import { descendants } from "../../sema/rules/nodes.ts";
-import { set, variable } from "../build.ts";
-import type { Expression, Grid, LocalArray, Plane, Procedure, Variable } from "../ir.ts";
-import { Code, markChanging } from "./code.ts";
-import {
-  exitTo,
-  lookUp,
-  Refusal,
-  scoped,
-  type Context,
-  type Frame,
-  type LoweredField,
-  type Unit,
-} from "./context.ts";
+import { markChanging } from "./code.ts";
+import { exitTo, lookUp, Refusal, scoped, type Context, type Frame, type LoweredField } from "./context.ts";
 import { componentType, lowerExpression, lowerPlace, lowerScalar, perComponent } from "./expressions.ts";
-import { splitField } from "./fields.ts";
 import { compareIntegers, quoted, shown } from "./messages.ts";
 import {
   allocate,
-  componentsOf,
   freeze,
   freezeScalars,
   placeOf,
@@ -35,11 +18,11 @@ import {
   type Place,
   type Value,
 } from "./places.ts";
+import { callProcedure, isMathFunction, procedureOf } from "./procedures.ts";
 import { declare, lowerStatements } from "./statements.ts";
 import { assignedIn, summarise } from "./summary.ts";
 
-type Call = Extract<typed.Expression, { kind: "call" }>;
-type Passed = Expression | Plane | LocalArray;
+export type Call = Extract<typed.Expression, { kind: "call" }>;
 
 /** In nodes. Past the first the host calls instead; past the second a kernel is refused. */
 const MAX_HOST_INLINED_WEIGHT = 20_000;
@@ -51,7 +34,7 @@ export type Given =
   | { readonly kind: "field"; readonly field: LoweredField };
 
 /** What a function leaves: one value per `out` argument, and its result. */
-interface Outcome {
+export interface Outcome {
   readonly outs: readonly Value[];
   readonly result: Value;
 }
@@ -79,12 +62,6 @@ export function lowerCall(context: Context, call: Call): Value {
   const kept = places.length > 0 ? freeze(context, result, call.span) : result;
   places.forEach((place, n) => write(context, place, outs[n]));
   return kept;
-}
-
-function isMathFunction({ library, parameters, result }: typed.FunctionDefinition): boolean {
-  const isScalar = (parameter: typed.Parameter): boolean =>
-    parameter.kind === "value" && !parameter.out && parameter.variable.type.kind === "scalar";
-  return library && result.kind === "scalar" && parameters.every(isScalar);
 }
 
 function lowerArguments(context: Context, call: Call): Given[] {
@@ -234,111 +211,4 @@ export function lowerBody(
     if (value) write(context, place, value);
   });
   return result;
-}
-
-function scalarsOf(value: Value): Expression[] {
-  return componentsOf(value.filter((leaf) => leaf.kind === "scalars"));
-}
-
-function variablesOf(value: Value): Variable[] {
-  return scalarsOf(value).filter((scalar) => scalar.kind === "variable");
-}
-
-function arraysOf(value: Value): LocalArray[] {
-  return value.filter((leaf) => leaf.kind === "array");
-}
-
-/** What is passed for the arguments, or received for the parameters. */
-function flattenArguments({ parameters }: typed.FunctionDefinition, given: readonly Given[]): Passed[] {
-  const grids = new Set<typed.Grid>();
-  return given.flatMap((argument, n): Passed[] => {
-    if (argument.kind === "value") return [...scalarsOf(argument.value), ...arraysOf(argument.value)];
-    const parameter = parameters[n];
-    const isNew = parameter.kind === "field" && !grids.has(parameter.field.grid);
-    if (isNew) grids.add(parameter.field.grid);
-    return [...(isNew ? argument.field.grid.size : []), ...argument.field.planes];
-  });
-}
-
-function callProcedure(context: Context, { callee, span }: Call, given: readonly Given[]): Outcome {
-  const outs = given.flatMap((argument) => {
-    if (argument.kind === "field" || !argument.back) return [];
-    const fresh = allocate(context, "out", argument.back.type, false);
-    return [fresh.map((leaf, which) => (leaf.kind === "array" ? argument.value[which] : leaf))];
-  });
-  const result = allocate(context, callee.name, callee.result, false);
-  context.code.add({
-    kind: "call",
-    callee: procedureOf(context.unit, callee),
-    arguments: [...flattenArguments(callee, given), ...arraysOf(result)],
-    results: [...outs, result].flatMap(variablesOf),
-    span,
-  });
-  return { outs, result };
-}
-
-export function uniqueName({ takenNames }: Unit, wanted: string): string {
-  let name = wanted;
-  for (let n = 2; takenNames.has(name); n++) name = `${wanted}.${n}`;
-  takenNames.add(name);
-  return name;
-}
-
-/** The name of a function's procedure, which is made later. */
-export function procedureOf(unit: Unit, definition: typed.FunctionDefinition): string {
-  const known = unit.names.get(definition);
-  if (known) return known;
-  const name = uniqueName(unit, definition.name);
-  unit.names.set(definition, name);
-  const list = isMathFunction(definition) ? unit.library : unit.procedures;
-  unit.pending.push(() => list.push(lowerProcedure(unit, definition, name)));
-  return name;
-}
-
-export function procedureContext(unit: Unit, definition: typed.FunctionDefinition): Context {
-  return {
-    unit,
-    code: new Code(),
-    frame: newFrame(definition),
-    side: isMathFunction(definition) ? "library" : "host",
-    live: [],
-    growth: { inlined: 0, unrolled: 0 },
-    inLoop: false,
-    copies: 1,
-  };
-}
-
-function receive(context: Context, { parameters }: typed.FunctionDefinition): Given[] {
-  const grids = new Map<typed.Grid, Grid>();
-  return parameters.map((parameter) => {
-    if (parameter.kind === "value") {
-      const value = allocate(context, parameter.variable.name, parameter.variable.type, false);
-      if (parameter.out) arraysOf(value).forEach(markChanging);
-      return { kind: "value", value };
-    }
-    const { name, rank } = parameter.field.grid;
-    const size = [..."xyz".slice(0, rank)].map((axis) => variable(`${name}.n${axis}`, "int"));
-    const grid = grids.get(parameter.field.grid) ?? { name, size };
-    grids.set(parameter.field.grid, grid);
-    return { kind: "field", field: splitField(parameter.field, grid) };
-  });
-}
-
-function lowerProcedure(unit: Unit, definition: typed.FunctionDefinition, name: string): Procedure {
-  const context = procedureContext(unit, definition);
-  const { span } = definition;
-  const given = receive(context, definition);
-  const outcome = inline(context, definition, given);
-  const result = allocate(context, "result", definition.result, false);
-  write(context, placeOf(definition.result, span, result), outcome.result);
-  const outs = outcome.outs.flatMap(scalarsOf).map((value) => {
-    const out = variable("out", value.type);
-    context.code.add(set(out, value));
-    return out;
-  });
-  const received = flattenArguments(definition, given).filter(
-    (item) => item.kind === "variable" || item.kind === "plane" || item.kind === "array",
-  );
-  const parameters = [...received, ...arraysOf(result)];
-  return { name, span, parameters, results: [...outs, ...variablesOf(result)], body: context.code.body };
 }

@@ -5,10 +5,10 @@ import { findWrites } from "../../sema/rules/aliasing.ts";
 import { buildCallGraph } from "../../sema/rules/call-graph.ts";
 import { int } from "../build.ts";
 import type { Export, ExportParameter, ScalarParameter, SizeParameter } from "../exports.ts";
-import { procedureOf } from "./calls.ts";
 import type { Unit } from "./context.ts";
 import { splitField } from "./fields.ts";
 import { fileFieldOf } from "./files.ts";
+import { procedureOf } from "./procedures.ts";
 
 /** Where among the parameters each integer and each grid's first size stands. */
 type Places = Map<typed.Variable | typed.Grid, number>;

@@ -4,15 +4,15 @@ import { isFloating } from "../../numeric/scalar.ts";
 import type * as typed from "../../sema/program.ts";
 import { binary, constant, convert, extent, int, scalarTypeOf } from "../build.ts";
 import type { Expression, Grid, Plane } from "../ir.ts";
-import { procedureOf } from "./calls.ts";
 import type { Code } from "./code.ts";
 import { create, lookUp, scoped, type Context, type LoweredField } from "./context.ts";
 import { lowerScalars } from "./expressions.ts";
-import { launch } from "./launch.ts";
 import { keyOf } from "./keys.ts";
+import { launch } from "./launch.ts";
 import { leavesOf } from "./leaves.ts";
 import { inRange, shown } from "./messages.ts";
 import { readScalar, repeat } from "./places.ts";
+import { procedureOf } from "./procedures.ts";
 
 type Node<Kind> = Extract<typed.Statement, { kind: Kind }>;
 

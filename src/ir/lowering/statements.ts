@@ -18,7 +18,7 @@ import { lowerUpdate } from "./updates.ts";
 
 type Node<Kind> = Extract<typed.Statement, { kind: Kind }>;
 
-export function lowerStatement(context: Context, node: typed.Statement): void {
+function lowerStatement(context: Context, node: typed.Statement): void {
   attributeTo(context, node.span, () => lowerByKind(context, node));
 }
 

@@ -1,0 +1,128 @@
+/**
+ * The procedures of functions that are not inlined. A procedure takes, for each parameter in turn, a value's scalars
+ * and arrays, or a field's planes after the sizes of its grid if that is new; and then the arrays of its result. It
+ * gives the scalars of its `out` parameters and of its result.
+ */
+import type * as typed from "../../sema/program.ts";
+import { set, variable } from "../build.ts";
+import type { Expression, Grid, LocalArray, Plane, Procedure, Variable } from "../ir.ts";
+import { inline, newFrame, type Call, type Given, type Outcome } from "./calls.ts";
+import { Code, markChanging } from "./code.ts";
+import type { Context, Unit } from "./context.ts";
+import { splitField } from "./fields.ts";
+import { allocate, componentsOf, placeOf, write, type Value } from "./places.ts";
+
+type Passed = Expression | Plane | LocalArray;
+
+export function isMathFunction({ library, parameters, result }: typed.FunctionDefinition): boolean {
+  const isScalar = (parameter: typed.Parameter): boolean =>
+    parameter.kind === "value" && !parameter.out && parameter.variable.type.kind === "scalar";
+  return library && result.kind === "scalar" && parameters.every(isScalar);
+}
+
+function scalarsOf(value: Value): Expression[] {
+  return componentsOf(value.filter((leaf) => leaf.kind === "scalars"));
+}
+
+function variablesOf(value: Value): Variable[] {
+  return scalarsOf(value).filter((scalar) => scalar.kind === "variable");
+}
+
+function arraysOf(value: Value): LocalArray[] {
+  return value.filter((leaf) => leaf.kind === "array");
+}
+
+/** What is passed for the arguments, or received for the parameters. */
+function flattenArguments({ parameters }: typed.FunctionDefinition, given: readonly Given[]): Passed[] {
+  const grids = new Set<typed.Grid>();
+  return given.flatMap((argument, n): Passed[] => {
+    if (argument.kind === "value") return [...scalarsOf(argument.value), ...arraysOf(argument.value)];
+    const parameter = parameters[n];
+    const isNew = parameter.kind === "field" && !grids.has(parameter.field.grid);
+    if (isNew) grids.add(parameter.field.grid);
+    return [...(isNew ? argument.field.grid.size : []), ...argument.field.planes];
+  });
+}
+
+export function callProcedure(context: Context, { callee, span }: Call, given: readonly Given[]): Outcome {
+  const outs = given.flatMap((argument) => {
+    if (argument.kind === "field" || !argument.back) return [];
+    const fresh = allocate(context, "out", argument.back.type, false);
+    return [fresh.map((leaf, which) => (leaf.kind === "array" ? argument.value[which] : leaf))];
+  });
+  const result = allocate(context, callee.name, callee.result, false);
+  context.code.add({
+    kind: "call",
+    callee: procedureOf(context.unit, callee),
+    arguments: [...flattenArguments(callee, given), ...arraysOf(result)],
+    results: [...outs, result].flatMap(variablesOf),
+    span,
+  });
+  return { outs, result };
+}
+
+export function uniqueName({ takenNames }: Unit, wanted: string): string {
+  let name = wanted;
+  for (let n = 2; takenNames.has(name); n++) name = `${wanted}.${n}`;
+  takenNames.add(name);
+  return name;
+}
+
+/** The name of a function's procedure, which is made later. */
+export function procedureOf(unit: Unit, definition: typed.FunctionDefinition): string {
+  const known = unit.names.get(definition);
+  if (known) return known;
+  const name = uniqueName(unit, definition.name);
+  unit.names.set(definition, name);
+  const list = isMathFunction(definition) ? unit.library : unit.procedures;
+  unit.pending.push(() => list.push(lowerProcedure(unit, definition, name)));
+  return name;
+}
+
+export function procedureContext(unit: Unit, definition: typed.FunctionDefinition): Context {
+  return {
+    unit,
+    code: new Code(),
+    frame: newFrame(definition),
+    side: isMathFunction(definition) ? "library" : "host",
+    live: [],
+    growth: { inlined: 0, unrolled: 0 },
+    inLoop: false,
+    copies: 1,
+  };
+}
+
+function receive(context: Context, { parameters }: typed.FunctionDefinition): Given[] {
+  const grids = new Map<typed.Grid, Grid>();
+  return parameters.map((parameter) => {
+    if (parameter.kind === "value") {
+      const value = allocate(context, parameter.variable.name, parameter.variable.type, false);
+      if (parameter.out) arraysOf(value).forEach(markChanging);
+      return { kind: "value", value };
+    }
+    const { name, rank } = parameter.field.grid;
+    const size = [..."xyz".slice(0, rank)].map((axis) => variable(`${name}.n${axis}`, "int"));
+    const grid = grids.get(parameter.field.grid) ?? { name, size };
+    grids.set(parameter.field.grid, grid);
+    return { kind: "field", field: splitField(parameter.field, grid) };
+  });
+}
+
+function lowerProcedure(unit: Unit, definition: typed.FunctionDefinition, name: string): Procedure {
+  const context = procedureContext(unit, definition);
+  const { span } = definition;
+  const given = receive(context, definition);
+  const outcome = inline(context, definition, given);
+  const result = allocate(context, "result", definition.result, false);
+  write(context, placeOf(definition.result, span, result), outcome.result);
+  const outs = outcome.outs.flatMap(scalarsOf).map((value) => {
+    const out = variable("out", value.type);
+    context.code.add(set(out, value));
+    return out;
+  });
+  const received = flattenArguments(definition, given).filter(
+    (item) => item.kind === "variable" || item.kind === "plane" || item.kind === "array",
+  );
+  const parameters = [...received, ...arraysOf(result)];
+  return { name, span, parameters, results: [...outs, ...variablesOf(result)], body: context.code.body };
+}
