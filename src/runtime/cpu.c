@@ -145,8 +145,7 @@ bool scout_reserve_scratch(ScoutScratch *scratch, size_t bytes) {
 }
 
 static bool prepare_reductions(ScoutCpu *cpu, const ScoutKernel *kernel, Run *run, ScoutJob *job) {
-  int64_t sumCount = 0;
-  for (int64_t n = 0; n < kernel->reductionCount; n++) sumCount += kernel->reductions[n] == SCOUT_SUM;
+  int64_t sumCount = scout_count_sums(kernel->reductionCount, kernel->reductions);
   if (sumCount > 0) {
     run->sums = scout_plan_sums(kernel, run->launch, sumCount, job->pieces);
     run->sums.share = cpu->share;

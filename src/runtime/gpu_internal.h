@@ -61,8 +61,6 @@ typedef struct {
   ScoutWord results, leaves; // set by scout_gpu_begin_reductions
 } ScoutGpuReductions;
 
-int64_t scout_count_sums(int64_t count, const int64_t *kinds);
-
 // Where a kernel is told that leaf 0 is. With a share of the sums, only the share's leaves have memory.
 ScoutWord scout_gpu_leaf_origin(const ScoutGpu *gpu, const ScoutGpuReductions *reductions);
 

@@ -9,12 +9,6 @@ typedef struct {
   int64_t count, toStride;
 } ScoutTreeArguments;
 
-int64_t scout_count_sums(int64_t count, const int64_t *kinds) {
-  int64_t sums = 0;
-  for (int64_t n = 0; n < count; n++) sums += kinds[n] == SCOUT_SUM;
-  return sums;
-}
-
 void scout_gpu_share_sums(ScoutGpu *gpu, const ScoutSumShare *share) { gpu->share = share; }
 
 // It starts a run, so that the tree's first level joins whole subtrees.

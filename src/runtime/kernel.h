@@ -52,6 +52,12 @@ enum {
 
 typedef enum { SCOUT_SUM, SCOUT_ADD, SCOUT_OR, SCOUT_MAX } ScoutReduction;
 
+static inline int64_t scout_count_sums(int64_t count, const int64_t *kinds) {
+  int64_t sums = 0;
+  for (int64_t n = 0; n < count; n++) sums += kinds[n] == SCOUT_SUM;
+  return sums;
+}
+
 enum {
   SCOUT_CAN_FAIL = 1,
   SCOUT_PRINTS = 2,

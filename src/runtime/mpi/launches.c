@@ -44,7 +44,7 @@ ScoutStatus scout_before_launch(ScoutContext *context, const ScoutKernel *kernel
   ScoutWorld *world = scout_world(context);
   ScoutNeed needs[kernel->planeCount + 1];
   int64_t count = list_needs(context, kernel, planes, part, needs);
-  bool sums = scout_sums_among(kernel->reductionCount, kernel->reductions) > 0;
+  bool sums = scout_count_sums(kernel->reductionCount, kernel->reductions) > 0;
   memcpy(world->cells, part->cells, sizeof world->cells);
   world->cut = scout_choose_cut(context, kernel->rank, part->cells, sums, needs, count);
   SCOUT_TRY(scout_exchange(context, world->cut, needs, count));

@@ -11,7 +11,7 @@
 enum { INTERIOR_PER_EDGE = 4 };
 
 static bool has_sums(const ScoutSweep *sweep) {
-  return scout_sums_among(sweep->resultCount, sweep->reductions) > 0;
+  return scout_count_sums(sweep->resultCount, sweep->reductions) > 0;
 }
 
 static ScoutSlabs usual_slabs(const ScoutContext *context, const ScoutSweeper *sweeper) {

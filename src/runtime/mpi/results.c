@@ -3,15 +3,9 @@
 #include "../sum_order.h"
 #include <string.h>
 
-int64_t scout_sums_among(int64_t count, const int64_t *kinds) {
-  int64_t sums = 0;
-  for (int64_t n = 0; n < count; n++) sums += kinds[n] == SCOUT_SUM;
-  return sums;
-}
-
 // A rank sends its words, and then the roots of its share.
 static int64_t words_per_rank(const ScoutResults *results) {
-  return results->count + scout_sums_among(results->count, results->kinds) * SCOUT_MOST_SUBTREES;
+  return results->count + scout_count_sums(results->count, results->kinds) * SCOUT_MOST_SUBTREES;
 }
 
 static ScoutSumShare share_of(const ScoutContext *context, const ScoutResults *results, int rank,
@@ -40,7 +34,7 @@ ScoutStatus scout_expect_results(ScoutContext *context, const ScoutResults *resu
   size_t bytes = (size_t)words_per_rank(results) * sizeof(ScoutWord);
   SCOUT_TRY(scout_make_room(context, &world->ownResults, bytes));
   SCOUT_TRY(scout_make_room(context, &world->allResults, bytes * (size_t)world->size));
-  int64_t sums = scout_sums_among(results->count, results->kinds);
+  int64_t sums = scout_count_sums(results->count, results->kinds);
   if (sums == 0) return SCOUT_OK;
   world->share = share_of(context, results, world->rank, world->ownResults.memory);
   for (int64_t n = 0; n < sums * SCOUT_MOST_SUBTREES; n++) world->share.roots[n] = -0.0;

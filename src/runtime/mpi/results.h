@@ -12,8 +12,6 @@ typedef struct {
   const int64_t *cells;
 } ScoutResults;
 
-int64_t scout_sums_among(int64_t count, const int64_t *kinds);
-
 // Has the targets leave their sums in this rank's share, under the world's cut. With null, they sum as usual.
 ScoutStatus scout_expect_results(ScoutContext *context, const ScoutResults *results);
 
