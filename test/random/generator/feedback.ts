@@ -1,8 +1,9 @@
 /** Host scalars that come from a reduction or a single element, and that the next forall needs. */
 import { isFloating } from "../../../src/numeric/scalar.ts";
 import { times } from "./dice.ts";
-import { asReal, real } from "./expressions.ts";
-import { cellBody } from "./foralls.ts";
+import { asReal, assignment, real } from "./expressions.ts";
+import { cellBody, update } from "./foralls.ts";
+import { failing } from "./idioms.ts";
 import { anyPartKind, openForall } from "./parts.ts";
 import { neighbour, ownElement, singleElement } from "./reads.ts";
 import { bitsOf, bounded, leaving, measurement } from "./reductions.ts";
@@ -50,6 +51,47 @@ function interlude(scope: Scope, scalar: Leaf): string {
       () => `if (${dice.pick([`${bits} % 13 == 3`, `t >= stop && ${bits} != 5`])}) ${leaving(scope)}`,
     ],
   );
+}
+
+/** Work that does not need the scalar, but must keep its place among the statements that compute it. */
+function bystander(scope: Scope, field: Field): string {
+  const { dice } = scope;
+  const twin = twinsOf(scope, field).at(0);
+  return dice.choose(
+    [3, () => update(simpler(scope), field)],
+    [
+      twin !== undefined && 2,
+      () => dice.pick([`swap(${field.name}, ${twin!.name});`, `${field.name} = ${twin!.name};`]),
+    ],
+    [1, () => assignment(simpler(scope), singleElement(scope, field))],
+    [4, () => `printf("step %d\\n", t);`],
+    [2, () => failing(scope)[0]],
+    [1, () => dice.pick(["gain *= -0.9;", "level = 0.5 - level / 2;", "table[t % 3] *= -0.9;"])],
+    [scope.mayLeave && 1, () => `if (t == stop) ${leaving(scope)}`],
+  );
+}
+
+/** Nothing here makes the host wait, so the scalar can stay on a device while other work goes past. */
+function unwatched(scope: Scope): string[] {
+  const { dice, world } = scope;
+  const field = pickField(scope, scope.fields);
+  const { lines, results } = dice.chance(0.5) ? measurement(scope) : { lines: [], results: [] };
+  const y = world.freshName("y");
+  const start = results.length > 0 ? derived(scope, results) : asReal(singleElement(scope, field));
+  const work = (): string =>
+    dice.choose(
+      [3, () => `${y} = 0.5 * (${y} - ${asReal(singleElement(scope, field))});`],
+      [3, () => `assert(t != fail || ${y} > 2);`],
+      [1, () => `${y} *= WEIGHTS[t == fail ? 4 + int(${y} > 0) : int(${y} > 0)];`],
+      [1, () => `if (${y} > 0) ${y} *= -0.7;`],
+      [1, () => `${dice.pick(["level", "gain"])} = 0.5 * (${y} + ${dice.pick(["level", "gain"])});`],
+    );
+  return [
+    ...lines,
+    `${dice.pick(["float", "double"])} ${y} = ${start};`,
+    ...times(dice.between(1, 2), () => [work(), bystander(scope, field)]).flat(),
+    use(scope, pickField(scope, scope.fields), y),
+  ];
 }
 
 function blend({ text, scalar }: Leaf, term: string): string {
@@ -139,6 +181,7 @@ export function feedback(scope: Scope): string[] {
   const isPlain = isFloating(leaf.scalar) && !needsIndex(scope, field);
   return dice.choose(
     [5, () => times(dice.pick([1, 1, 2]), () => round(scope)).flat()],
+    [5, () => unwatched(scope)],
     [isPlain && 3, () => normalisation(scope, field, field.name + leaf.text)],
     [isPlain && twin !== undefined && 3, () => gradients(scope, field, twin!, leaf)],
   );

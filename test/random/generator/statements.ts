@@ -86,7 +86,7 @@ function pulse(scope: Scope): string[] {
 
 /** What a stencil's loop often holds besides. */
 export function companion(scope: Scope): string[] {
-  return scope.dice.choose([5, () => feedback(scope)], [4, () => receivers(scope)], [2, () => pulse(scope)]);
+  return scope.dice.choose([7, () => feedback(scope)], [4, () => receivers(scope)], [2, () => pulse(scope)]);
 }
 
 /** The end of a solver's step: a test for convergence, and only then the renamings. */
