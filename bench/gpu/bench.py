@@ -48,9 +48,11 @@ CASES = {
     "nine_point": loop("nine_point", 8),
     "shallow_water": loop("shallow_water", 24),
     "eighth_order": loop("eighth_order", 12),
+    "seismogram": loop("seismogram", 12),
     "red_black": loop("red_black", 12),
     "cahn_hilliard": loop("cahn_hilliard", 8),
     "residual": loop("residual", 8),
+    "power": Case("bench/gpu/loops/power", 1024, 9600, 8),
 }
 
 

@@ -5,6 +5,7 @@ import type { Plan } from "../ir/sweep/plan.ts";
 import {
   inputsOf,
   planesOf,
+  recordsOf,
   reductionsOf,
   runStagesOf,
   stagesCanFail,
@@ -97,6 +98,7 @@ export function describeSweep(describing: Describing, { sweep, index, gpu, cpu }
   const { stages, parameters } = sweep;
   const planes = planesOf(sweep);
   const inputs = inputsOf(stages);
+  const records = recordsOf(stages);
   const reductions = reductionsOf(stages);
   const summing = runStagesOf(stages).filter(({ kernel }) =>
     kernel.reductions.some(({ operator }) => operator === "sum"),
@@ -128,13 +130,13 @@ export function describeSweep(describing: Describing, { sweep, index, gpu, cpu }
     record(
       unit,
       "sweep.roles",
-      planes.map((plane) => bitsOf([inputs.has(plane), sweep.live.has(plane)])),
+      planes.map((plane) => bitsOf([inputs.has(plane), sweep.live.has(plane), records.includes(plane)])),
     ),
     parameters.length,
     record(
       unit,
       "sweep.varies",
-      parameters.map(({ varies }) => Number(varies)),
+      parameters.map(({ varies, indexesRecord }) => bitsOf([varies, indexesRecord === true])),
     ),
     stages.length,
     record(

@@ -1,4 +1,4 @@
-import type { Kernel, Neighbour, Plane, Statement } from "./ir.ts";
+import type { Address, Kernel, Neighbour, Plane, Statement } from "./ir.ts";
 import { forEachExpression, forEachStatement } from "./walk.ts";
 
 /** How a kernel uses one plane. */
@@ -14,6 +14,14 @@ export interface PlaneUse {
 
 export function isOwnElement(read: Neighbour): boolean {
   return read.offsets.every((offset, axis) => offset === 0 && read.rules[axis] === "inside");
+}
+
+export function scattersOf(kernel: Kernel): readonly Extract<Address, { kind: "element" }>[] {
+  const found: Extract<Address, { kind: "element" }>[] = [];
+  forEachStatement(kernel.body, (statement) => {
+    if (statement.kind === "store" && statement.to.kind === "element") found.push(statement.to);
+  });
+  return found;
 }
 
 /** In the order of first use. */

@@ -1,17 +1,10 @@
 /** Checks what ir.ts promises: that things stand where they may, and exist when they are used. */
 import { COMMON_KINDS } from "./ir.ts";
 import type { Kernel, Label, Launch, Module, Plane, Procedure, Statement, Variable } from "./ir.ts";
-import { planesUsedBy, planeUsesOf } from "./plane-uses.ts";
+import { planesUsedBy, planeUsesOf, scattersOf } from "./plane-uses.ts";
 import type { Sweep } from "./sweep/sweep.ts";
 import { typeProblems } from "./verify-types.ts";
-import {
-  countSets,
-  expressionsOf,
-  forEachStatement,
-  forEachSubexpression,
-  someVariable,
-  variablesSetBy,
-} from "./walk.ts";
+import { countSets, expressionsOf, forEachSubexpression, someVariable, variablesSetBy } from "./walk.ts";
 
 /** One line per problem. */
 export function verifyModule(module: Module): string[] {
@@ -193,10 +186,7 @@ class Verifier {
   }
 
   private scatters(kernel: Kernel): void {
-    const scattered = new Set<Plane>();
-    forEachStatement(kernel.body, (statement) => {
-      if (statement.kind === "store" && statement.to.kind === "element") scattered.add(statement.to.plane);
-    });
+    const scattered = new Set(scattersOf(kernel).map(({ plane }) => plane));
     for (const { plane, reads } of planeUsesOf(kernel)) {
       if (scattered.has(plane) && (reads || kernel.outputs.some((output) => output.plane === plane))) {
         this.report(`@${plane.name} is scattered to and otherwise used`);

@@ -11,7 +11,7 @@
  */
 import type { Module, Plane, Procedure, Remark, Statement, Variable } from "../ir/ir.ts";
 import { Offsets } from "../ir/offsets.ts";
-import { planesOf, reductionsOf, type Sweep } from "../ir/sweep/sweep.ts";
+import { planesOf, recordsOf, reductionsOf, type Sweep } from "../ir/sweep/sweep.ts";
 import { countSets, forEachStatement, mapBodies, someStatement, variablesSetBy } from "../ir/walk.ts";
 import { livePlanes } from "./liveness.ts";
 import { forecastOf } from "./sweeps/forecast.ts";
@@ -40,8 +40,13 @@ type Loop = Extract<Statement, { kind: "loop" }>;
 /** Bounds the search for the next stage, and with it the time that a long loop body takes. */
 const MOST_STATEMENTS_BETWEEN = 200;
 
-export function blockTime(module: Module): Module {
-  const shared = { callees: calleesOf(module), harmless: proceduresWithOnly(module, COMPUTING), remarks: [] };
+export function blockTime(module: Module, { mpi }: { readonly mpi?: boolean }): Module {
+  const shared = {
+    callees: calleesOf(module),
+    harmless: proceduresWithOnly(module, COMPUTING),
+    mayRecord: !mpi,
+    remarks: [],
+  };
   const procedures = module.procedures.map((procedure) => ({
     ...procedure,
     body: new Blocker(procedure, shared).run(),
@@ -52,6 +57,7 @@ export function blockTime(module: Module): Module {
 interface Shared {
   readonly callees: Callees;
   readonly harmless: ReadonlySet<string>;
+  readonly mayRecord: boolean;
   readonly remarks: Remark[];
 }
 
@@ -110,6 +116,7 @@ class Blocker {
       span: original.span,
       offsets: this.offsets,
       callees: this.shared.callees,
+      mayRecord: this.shared.mayRecord,
       varying: this.varyingIn(original),
       written: planesWrittenIn(original.body),
       isOuter: someStatement(original.body, (inner) => inner.kind === "loop" && holdsLaunch(inner)),
@@ -121,6 +128,8 @@ class Blocker {
       const interruption = interruptionOf(sweep, neighbours);
       if (interruption) return this.remark(step, interruption);
       if (reductionsOf(sweep.stages).length === 0) return { ...step, sweep };
+      if (recordsOf(sweep.stages).length > 0)
+        return this.remark(step, "it scatters to another grid, and also gives the host a value every step");
       const ahead = safeForGuesses(sweep);
       const repeated = { ...step, sweep: ahead, arguments: ahead.parameters.map(({ variable }) => variable) };
       const trial = {
@@ -128,8 +137,7 @@ class Blocker {
         body: mapOwnSteps(loop.body, (other) => (other === step ? repeated : other)),
       };
       const forecast = forecastOf(trial, ahead, { setBefore, harmless: this.shared.harmless });
-      if (!forecast)
-        return this.remark(step, "each step needs a value that the one before it gives the host");
+      if (!forecast) return this.remark(step, "each step needs a result of the one before it");
       forecasts.push(...forecast);
       return repeated;
     };

@@ -10,7 +10,7 @@
  */
 import type { Label, Module, Plane, Statement } from "../ir/ir.ts";
 import { planesUsedBy } from "../ir/plane-uses.ts";
-import { forEachStatement, mapProcedureBodies, rewriteStatements } from "../ir/walk.ts";
+import { countSets, forEachStatement, mapProcedureBodies, rewriteStatements } from "../ir/walk.ts";
 import { obstacleIn } from "./sweeps/obstacles.ts";
 
 type Loop = Extract<Statement, { kind: "loop" }>;
@@ -53,8 +53,9 @@ function hoistable(loop: Loop): readonly Create[] {
   const older = new Set(
     launches.flatMap(planesUsedBy).flatMap((plane) => (created.has(plane) ? [] : [plane.grid])),
   );
+  const counters = countSets(loop.body);
   const unsuited = new Set(
-    launches.filter(({ kernel }) => obstacleIn(kernel)).map(({ kernel }) => kernel.grid),
+    launches.filter(({ kernel }) => obstacleIn(kernel, counters)).map(({ kernel }) => kernel.grid),
   );
   return creates.filter(({ plane: { grid } }) => older.has(grid) && !unsuited.has(grid));
 }

@@ -25,9 +25,7 @@ export interface Pass {
   readonly name: string;
   /** The lowest optimisation level that runs it. */
   readonly level: Level;
-  /** Ranks combine their results on the host, so it does not run under `--mpi`. */
-  readonly oneProcess?: true;
-  run(module: Module): Module;
+  run(module: Module, options: { readonly mpi?: boolean }): Module;
 }
 
 export const PASSES: readonly Pass[] = [
@@ -51,7 +49,7 @@ export const PASSES: readonly Pass[] = [
   { name: "hoist-uploads", level: 1, run: hoistUploads },
   { name: "remove-uploads-again", level: 1, run: removeUploads },
   { name: "block-time", level: 2, run: blockTime },
-  { name: "keep-on-device", level: 2, run: keepOnDevice, oneProcess: true },
+  { name: "keep-on-device", level: 2, run: keepOnDevice },
 ];
 
 export interface OptimiseOptions {
@@ -62,20 +60,16 @@ export interface OptimiseOptions {
   after?(passName: string, module: Module): void;
 }
 
-export function passesFor({ level, mpi }: Pick<OptimiseOptions, "level" | "mpi">): readonly Pass[] {
-  return PASSES.filter((pass) => pass.level <= level && !(mpi && pass.oneProcess));
-}
-
 export function optimise(lowered: Module, options: OptimiseOptions): Module {
-  const { verify, after } = options;
+  const { level, verify, after } = options;
   const checked = (module: Module, maker: string): Module => {
     const problems = verify ? verifyModule(module) : [];
     if (problems.length > 0) throw new Error(`${maker} made faulty IR:\n${problems.join("\n")}`);
     return module;
   };
   let module = checked(lowered, "lowering");
-  for (const pass of passesFor(options)) {
-    module = pass.run(module);
+  for (const pass of PASSES.filter((pass) => pass.level <= level)) {
+    module = pass.run(module, options);
     after?.(pass.name, module);
     checked(module, `the pass ${pass.name}`);
   }

@@ -26,7 +26,8 @@ interface Shared {
   readonly sweeps: Map<Sweep, Sweep>;
 }
 
-export function keepOnDevice(module: Module): Module {
+export function keepOnDevice(module: Module, { mpi }: { readonly mpi?: boolean }): Module {
+  if (mpi) return module; // ranks combine their results on the host
   const shared: Shared = {
     callees: calleesOf(module),
     procedures: new Map(module.procedures.map((procedure) => [procedure.name, procedure])),

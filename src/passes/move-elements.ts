@@ -52,10 +52,12 @@ export function moveElements(module: Module): Module {
   return { ...module, procedures };
 }
 
-function stencilGrids(body: readonly Statement[]): Grid[] {
+function stencilGrids(body: readonly Statement[], counters = countSets(body)): Grid[] {
   return body.flatMap((statement) => {
-    if (statement.kind === "block") return stencilGrids(statement.body);
-    return statement.kind === "launch" && !obstacleIn(statement.kernel) ? [statement.kernel.grid] : [];
+    if (statement.kind === "block") return stencilGrids(statement.body, counters);
+    return statement.kind === "launch" && !obstacleIn(statement.kernel, counters)
+      ? [statement.kernel.grid]
+      : [];
   });
 }
 

@@ -94,3 +94,11 @@ ScoutStatus scout_prepare_input(ScoutContext *context, ScoutPlane *plane) {
   plane->buffer->elementCopies = 0;
   return context->gpu ? scout_reserve(context, plane, SCOUT_DEVICE) : scout_bring(context, plane, SCOUT_HOST);
 }
+
+ScoutStatus scout_unshare(ScoutContext *context, ScoutPlane *plane, ScoutSide side) {
+  if (plane->buffer->references == 1) return SCOUT_OK;
+  ScoutBuffer *own;
+  SCOUT_TRY(scout_buffer_duplicate(context, plane, side, &own));
+  scout_bind(context, plane, own);
+  return SCOUT_OK;
+}

@@ -33,7 +33,7 @@ static int64_t argument_bytes(const ScoutSweep *sweep, const ScoutCpuSchedule *s
   return words * (int64_t)sizeof(ScoutWord);
 }
 
-// Of the views, a kernel uses only those of planes that it gathers from, and no step writes those.
+// Of the views, a kernel uses only those of planes that it gathers from or records in, which no step rebinds.
 static ScoutWord *write_arguments(Run *run, const ScoutCpuNode *node, ScoutWord *words) {
   const ScoutPass *pass = run->plan.pass;
   const ScoutStage *stage = &pass->sweep->stages[node->stage];
@@ -53,6 +53,12 @@ static ScoutWord *write_arguments(Run *run, const ScoutCpuNode *node, ScoutWord 
   return words;
 }
 
+static bool records(const ScoutSweep *sweep, const ScoutStage *stage) {
+  for (int64_t n = 0; n < stage->kernel->planeCount; n++)
+    if (sweep->planeRoles[stage->planes[n]] & SCOUT_RECORD) return true;
+  return false;
+}
+
 static void prepare_calls(const ScoutCpu *cpu, Run *run, ScoutCall *calls, ScoutWord *words) {
   const ScoutSweep *sweep = run->plan.pass->sweep;
   for (int64_t n = 0; n < run->plan.schedule->nodeCount; n++) {
@@ -65,7 +71,8 @@ static void prepare_calls(const ScoutCpu *cpu, Run *run, ScoutCall *calls, Scout
         .firstResult = node->step * sweep->resultCount + node->firstReduction,
         .firstSum =
             node->step * sums_before(sweep, sweep->resultCount) + sums_before(sweep, node->firstReduction),
-        .effectful = kernel->reductionCount > 0 || kernel->flags & SCOUT_CAN_FAIL,
+        .effectful = kernel->reductionCount > 0 || kernel->flags & SCOUT_CAN_FAIL ||
+                     records(sweep, &sweep->stages[node->stage]),
     };
     for (int64_t r = 0; r < kernel->reductionCount; r++)
       calls[n].counts |= kernel->reductions[r] == SCOUT_SUM || kernel->reductions[r] == SCOUT_ADD;

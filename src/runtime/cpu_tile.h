@@ -15,7 +15,7 @@ typedef struct {
   const ScoutLaunchHeader *launch;
   int64_t firstResult, firstSum;
   bool counts;    // a cell that ran twice would change a result
-  bool effectful; // it reduces or can fail, so a cell must not run on values that mean nothing
+  bool effectful; // it reduces, records or can fail, so a cell must not run on values that mean nothing
 } ScoutCall;
 
 // What all the threads of a pass share.

@@ -32,19 +32,11 @@ static ScoutSide side_to_store_on(const ScoutContext *context, const ScoutBuffer
   return deviceIsCheap && !worth_moving(buffer) ? SCOUT_DEVICE : SCOUT_HOST;
 }
 
-static ScoutStatus unshare(ScoutContext *context, ScoutPlane *plane, ScoutSide side) {
-  if (plane->buffer->references == 1) return SCOUT_OK;
-  ScoutBuffer *own;
-  SCOUT_TRY(scout_buffer_duplicate(context, plane, side, &own));
-  scout_bind(context, plane, own);
-  return SCOUT_OK;
-}
-
 ScoutStatus scout_store(ScoutContext *context, ScoutPlane *plane, int64_t offset, const void *value) {
   SCOUT_TRY(scout_touch(context, plane));
   ScoutSide side = side_to_store_on(context, plane->buffer);
   SCOUT_TRY(scout_bring(context, plane, side));
-  SCOUT_TRY(unshare(context, plane, side));
+  SCOUT_TRY(scout_unshare(context, plane, side));
   ScoutBuffer *buffer = plane->buffer;
   size_t bytes = (size_t)plane->type->elementBytes, start = (size_t)offset * bytes;
   if (buffer->valid[SCOUT_HOST]) memcpy((char *)buffer->address[SCOUT_HOST] + start, value, bytes);

@@ -66,6 +66,9 @@ void scout_buffer_written(ScoutBuffer *buffer, ScoutSide side);
 // The plane takes over the caller's reference, and releases its old buffer.
 void scout_bind(ScoutContext *context, ScoutPlane *plane, ScoutBuffer *buffer);
 
+// Gives the plane a buffer of its own, from its values on that side, if it has none.
+ScoutStatus scout_unshare(ScoutContext *context, ScoutPlane *plane, ScoutSide side);
+
 ScoutStatus scout_clear_now(ScoutContext *context, ScoutPlane *plane);
 void scout_swap_now(ScoutPlane *first, ScoutPlane *second);
 

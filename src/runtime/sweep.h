@@ -55,8 +55,14 @@ typedef struct {
 typedef struct ScoutCpuSchedule ScoutCpuSchedule;
 
 enum {
-  SCOUT_INPUT = 1, // a step needs its old values
-  SCOUT_LIVE = 2,  // it may be read after a step
+  SCOUT_INPUT = 1,  // a step needs its old values
+  SCOUT_LIVE = 2,   // it may be read after a step
+  SCOUT_RECORD = 4, // a pass scatters to it, in place
+};
+
+enum {
+  SCOUT_VARIES = 1,         // steps of one pass differ in no other argument
+  SCOUT_INDEXES_RECORD = 2, // and no two of them agree in this one
 };
 
 typedef struct {
@@ -70,7 +76,7 @@ typedef struct {
   int64_t planeCount;                   // the first is on the sweep's grid
   const int64_t *planeRoles;
   int64_t argumentCount;
-  const int64_t *varies; // steps of one pass differ in no other argument
+  const int64_t *varies; // per argument: SCOUT_VARIES and SCOUT_INDEXES_RECORD
   int64_t stageCount;
   const ScoutStage *stages;
   int64_t resultCount;

@@ -112,12 +112,21 @@ static ScoutStatus run_pass(ScoutContext *context, ScoutSweeper *sweeper, const 
   return SCOUT_OK;
 }
 
+static ScoutStatus open_record(ScoutContext *context, ScoutPlane *plane) {
+  ScoutSide side = scout_kernel_side(context);
+  SCOUT_TRY(scout_bring(context, plane, side));
+  SCOUT_TRY(scout_unshare(context, plane, side));
+  scout_buffer_written(plane->buffer, side);
+  return SCOUT_OK;
+}
+
 ScoutStatus scout_advance(ScoutContext *context, ScoutSweeper *sweeper, ScoutPasses passes,
                           ScoutAdvance *advance) {
   const ScoutSweep *sweep = sweeper->sweep;
   for (int64_t n = 0; n < sweep->planeCount; n++) {
     // No step reads what such a plane holds now, so its memory can serve the outputs.
     if (!(sweep->planeRoles[n] & SCOUT_INPUT)) SCOUT_TRY(scout_clear_now(context, sweeper->planes[n]));
+    if (sweep->planeRoles[n] & SCOUT_RECORD) SCOUT_TRY(open_record(context, sweeper->planes[n]));
     advance->before[n] = scout_buffer_retain(sweeper->planes[n]->buffer);
   }
   int64_t steps = passes.schedule->steps, perPass = steps * sweep->resultCount,

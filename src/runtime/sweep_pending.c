@@ -152,9 +152,19 @@ static bool can_share_pass(const ScoutSweep *sweep, const ScoutWord *first, cons
   return true;
 }
 
+// Tiles run in any order, so two steps of a pass must not record in one place.
+static bool records_anew(const ScoutPending *pending, const ScoutWord *arguments) {
+  const ScoutSweep *sweep = pending->sweeper.sweep;
+  for (int64_t n = 0; n < sweep->argumentCount; n++)
+    for (int64_t step = 0; sweep->varies[n] & SCOUT_INDEXES_RECORD && step < pending->taken; step++)
+      if (pending->steps[step * sweep->argumentCount + n] == arguments[n]) return false;
+  return true;
+}
+
 static ScoutStatus put_off(ScoutContext *context, ScoutPending *pending, const ScoutWord *arguments) {
   const ScoutSweep *sweep = pending->sweeper.sweep;
-  if (pending->taken > 0 && !can_share_pass(sweep, pending->steps, arguments))
+  if (pending->taken > 0 &&
+      !(can_share_pass(sweep, pending->steps, arguments) && records_anew(pending, arguments)))
     SCOUT_TRY(run_taken(context, pending));
   memcpy(pending->steps + pending->taken++ * sweep->argumentCount, arguments, step_bytes(sweep, 1));
   if (sweep->takesPromises) return run_taken(context, pending); // they do not last

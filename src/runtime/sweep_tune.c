@@ -100,6 +100,19 @@ static ScoutStatus try_schedule(ScoutContext *context, ScoutSweeper *sweeper, in
   return SCOUT_OK;
 }
 
+// A pass writes its records in place unless they are shared, so here they are.
+static ScoutStatus try_schedules(ScoutContext *context, ScoutSweeper *sweeper, const ScoutWord *arguments) {
+  const ScoutSweep *sweep = sweeper->sweep;
+  ScoutBuffer *records[sweep->planeCount];
+  for (int64_t n = 0; n < sweep->planeCount; n++)
+    records[n] = sweep->planeRoles[n] & SCOUT_RECORD ? scout_buffer_retain(sweeper->planes[n]->buffer) : NULL;
+  for (int64_t n = 0; n < sweep->gpuScheduleCount; n++)
+    if (scout_schedule_suits(context, sweeper, n)) SCOUT_TRY(try_schedule(context, sweeper, n, arguments));
+  for (int64_t n = 0; n < sweep->planeCount; n++)
+    if (records[n]) scout_bind(context, sweeper->planes[n], records[n]);
+  return SCOUT_OK;
+}
+
 static void forget(const ScoutSweeper *sweeper) {
   for (int64_t n = 0; n < sweeper->sweep->gpuScheduleCount; n++)
     sweeper->loaded[n].bandRows = sweeper->loaded[n].stepNanoseconds = 0;
@@ -115,10 +128,8 @@ ScoutStatus scout_tune(ScoutContext *context, ScoutSweeper *sweeper, const Scout
 
   forget(sweeper);
   ScoutWork *work = context->stats.work; // trials are not the program's work
-  ScoutStatus status = SCOUT_OK;
   context->stats.work = NULL;
-  for (int64_t n = 0; status == SCOUT_OK && n < sweeper->sweep->gpuScheduleCount; n++)
-    if (scout_schedule_suits(context, sweeper, n)) status = try_schedule(context, sweeper, n, arguments);
+  ScoutStatus status = try_schedules(context, sweeper, arguments);
   context->stats.work = work;
   if (status != SCOUT_OK || sweeper->lacksMemory) forget(sweeper);
   else if (cached) remember(path, sweeper);

@@ -6,6 +6,8 @@ export interface Loop {
   readonly fields?: string;
   /** One step. It has `t`, the sizes, and `seen`, a double that is printed. */
   readonly step: string;
+  /** Code that follows the loop. */
+  readonly after?: string;
   /** Fields beside `u` whose bits are printed, with their sites. */
   readonly shown?: Readonly<Record<string, string>>;
   readonly element?: "float" | "double" | "byte";
@@ -40,6 +42,17 @@ export const LOOPS: Readonly<Record<string, Loop>> = {
       old = u;
       u = next;`,
     shown: { old: "cells" },
+  },
+  "a row and a column that are recorded, and sources in a loop": {
+    rank: 2,
+    fields:
+      "uniform grid Row[nx, steps]; uniform grid Column[steps + 1, ny]; float@cell Row row; float@cell Column column;",
+    step: `forall cells (i, j) in G[:, ny / 2] row[i, t] = u;
+      float@cell G next = 0.27 * ${FIVE_POINT("circular")};
+      for (int n = 1; n <= 2; n++) next[nx / (n + 1), ny / (n + 2)] += n;
+      u = next;
+      forall cells (i, j) in G[nx - 1, :] if (u > 1.2) column[t + 1, j] = u - south(u, 0);`,
+    after: "seen = sum(row * double(weight(position()))) + sum(column * double(weight(position())));",
   },
   "staggered sites and parts": {
     rank: 2,
@@ -98,7 +111,7 @@ const TRIALS = {
 };
 
 export function programOf(
-  { rank, fields = "", step, shown = {}, element = "float" }: Loop,
+  { rank, fields = "", step, after = "", shown = {}, element = "float" }: Loop,
   trials = TRIALS[rank],
 ): string {
   const hashes = Object.entries({ u: "cells", ...shown }).map(
@@ -114,6 +127,7 @@ export function programOf(
       for (int t = 0; t < steps; t++) {
         ${step}
       }
+      ${after}
       long hash;
       ${hashes.join("\n")}
       printf("%d x %d x %d, %d steps: %x %x\\n", nx, ny, nz, steps, hash, double_bits(seen));

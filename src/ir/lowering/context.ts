@@ -73,6 +73,8 @@ export interface Context {
   /** How many nodes inlining and unrolling have added to this procedure or kernel. */
   readonly growth: { inlined: number; unrolled: number };
   readonly inLoop: boolean;
+  /** Whether the nearest loop that is kept holds a forall. */
+  readonly amongForalls?: boolean;
   /** A loop around this point does. */
   readonly showsProgress?: boolean;
   /** How many times the unrolled loops around this point repeat it. */

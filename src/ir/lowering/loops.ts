@@ -8,7 +8,7 @@ import { lowerScalar } from "./expressions.ts";
 import { placeOf, valueOf, write, type Place } from "./places.ts";
 import { countOf, reportProgress, type Count } from "./progress.ts";
 import { lowerScope, lowerStatements } from "./statements.ts";
-import { assignedIn, summarise } from "./summary.ts";
+import { assignedIn, summarise, type Summary } from "./summary.ts";
 
 type Loop = Extract<typed.Statement, { kind: "loop" }>;
 
@@ -16,8 +16,8 @@ type Loop = Extract<typed.Statement, { kind: "loop" }>;
 type Counters = ReadonlyMap<typed.Variable, Expression>;
 
 const MAX_KERNEL_TURNS = 32;
-/** On the host, unrolling only serves to put the foralls of an inner loop side by side. */
-const MAX_HOST_TURNS = 4;
+/** On the host, unrolling only serves to put an inner loop's foralls, or its sources and receivers, in one step. */
+const MAX_HOST_TURNS = { foralls: 4, elements: 8 };
 /** In nodes: what one nest of loops may grow to, and all the loops of a kernel or procedure. */
 const MAX_NEST_WEIGHT = 10_000;
 const MAX_UNROLLED_WEIGHT = 40_000;
@@ -35,7 +35,7 @@ export function lowerLoop(context: Context, loop: Loop): void {
 
 function keepLoop(context: Context, loop: Loop, count?: Count): void {
   const { code } = context;
-  const inner = { ...context, inLoop: true };
+  const inner = { ...context, inLoop: true, amongForalls: summarise(loop.body).launches };
   code.loop(loop.span, (label) => {
     const test = (): void => code.when(not(lowerScalar(inner, loop.condition)), () => code.leave(label));
     if (loop.testFirst) test();
@@ -52,13 +52,19 @@ function lowerTurn(context: Context, loop: Loop, end: Label): void {
   );
 }
 
-function turnLimit({ side, inLoop, copies, growth }: Context, loop: Loop): number {
-  const { weight, launches, walksField, wantsConstants } = summarise(loop.body);
-  if (side === "host" && !(inLoop && launches)) return 0;
+function hostTurnLimit({ inLoop, amongForalls }: Context, { launches, worksOnFields }: Summary): number {
+  if (launches) return inLoop ? MAX_HOST_TURNS.foralls : 0;
+  return amongForalls && worksOnFields ? MAX_HOST_TURNS.elements : 0;
+}
+
+function turnLimit(context: Context, loop: Loop): number {
+  const { side, copies, growth } = context;
+  const summary = summarise(loop.body);
+  const { weight, walksField, wantsConstants } = summary;
   // The inner loop takes the time, and copies of it only fill the instruction cache.
   if (side !== "host" && walksField && !wantsConstants) return 0;
   return Math.min(
-    side === "host" ? MAX_HOST_TURNS : MAX_KERNEL_TURNS,
+    side === "host" ? hostTurnLimit(context, summary) : MAX_KERNEL_TURNS,
     MAX_NEST_WEIGHT / (copies * weight),
     (MAX_UNROLLED_WEIGHT - growth.unrolled) / weight,
   );

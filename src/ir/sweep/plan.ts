@@ -5,7 +5,16 @@
 import type { ScalarType } from "../../numeric/scalar.ts";
 import type { Neighbour, Plane, Stagger, ValueType } from "../ir.ts";
 import { forEachExpression } from "../walk.ts";
-import { effectsOf, inputsOf, isWhole, planesOf, stagesCanFail, type RunStage, type Sweep } from "./sweep.ts";
+import {
+  effectsOf,
+  inputsOf,
+  isWhole,
+  planesOf,
+  recordsOf,
+  stagesCanFail,
+  type RunStage,
+  type Sweep,
+} from "./sweep.ts";
 import { edgeCasesOf, seamsOf, wrapsOf, type EdgeCase } from "./torus.ts";
 
 /** From `low` to `high`, both included, relative to a cell or to the cells that a tile owns. */
@@ -101,7 +110,7 @@ function widen(need: readonly Reach[], more: readonly Reach[]): readonly Reach[]
 }
 
 function hasEffects({ stage }: PlanNode): boolean {
-  return stage.kernel.reductions.length > 0 || stagesCanFail([stage]);
+  return stage.kernel.reductions.length > 0 || stagesCanFail([stage]) || recordsOf([stage]).length > 0;
 }
 
 /** The layers that each plane holds as the steps go by. Planes that share a buffer hold the same list. */
@@ -200,7 +209,7 @@ function decideOutcomes(sweep: Sweep, { initial, current }: Unrolling): Pick<Pla
   return { outputs, outcomes };
 }
 
-/** Backwards from what is stored, reduced or checked. Gives the nodes that are needed. */
+/** Backwards from what is stored, reduced, checked or recorded. Gives the nodes that are needed. */
 function spreadNeeds(
   nodes: readonly PlanNode[],
   outputs: readonly PlanOutput[],

@@ -1,10 +1,10 @@
 /** A sweep is one step of a time loop, as a list of stages over one grid. It has no T and no target. */
 import type { Span } from "../../diagnostics/span.ts";
 import type { Expression, Grid, HostStatement, Launch, Plane, Reduction, Variable } from "../ir.ts";
-import { planeUsesOf } from "../plane-uses.ts";
+import { planeUsesOf, scattersOf } from "../plane-uses.ts";
 import { someStatement } from "../walk.ts";
 
-/** Its part and its kernel's captures are the sweep's parameters, or constants. It stores only through outputs. */
+/** Its part and its kernel's captures are the sweep's parameters, or constants. It stores through outputs, or records. */
 export interface RunStage extends Omit<Launch, "results"> {
   /** A wall or a point, which most tiles never meet. Any other part is expected to cover most tiles. */
   readonly thin: boolean;
@@ -17,6 +17,8 @@ export interface SweepParameter {
   readonly variable: Variable;
   /** Steps that differ in any other parameter do not share a pass. */
   readonly varies: boolean;
+  /** A stage records at this index, so steps that agree in it do not share a pass either. */
+  readonly indexesRecord?: true;
 }
 
 export interface Sweep {
@@ -54,6 +56,16 @@ export function reductionsOf(stages: readonly Stage[]): readonly Reduction[] {
 
 export function stagesCanFail(stages: readonly Stage[]): boolean {
   return runStagesOf(stages).some(({ kernel }) => someStatement(kernel.body, ({ kind }) => kind === "check"));
+}
+
+/**
+ * The planes of other grids that stages scatter to, as in `trace[i, t] = u`. A pass writes them in place, so it
+ * cannot run ahead. Nothing else in the sweep uses them, and no two of its steps write one element.
+ */
+export function recordsOf(stages: readonly Stage[]): readonly Plane[] {
+  return runStagesOf(stages).flatMap(({ kernel }) => [
+    ...new Set(scattersOf(kernel).map(({ plane }) => plane)),
+  ]);
 }
 
 export function isWhole({ part }: Pick<Launch, "part">): boolean {

@@ -1,9 +1,10 @@
 /** Why a forall cannot be a stage of a sweep, or cannot join one, in words for `--explain`. */
 import type { Kernel, Plane } from "../../ir/ir.ts";
 import { planPass, windowWords } from "../../ir/sweep/plan.ts";
-import { effectsOf, planesOf, runStagesOf, type Stage, type Sweep } from "../../ir/sweep/sweep.ts";
+import { effectsOf, planesOf, recordsOf, runStagesOf, type Stage, type Sweep } from "../../ir/sweep/sweep.ts";
 import { workPerCell } from "../../ir/sweep/work.ts";
 import { forEachExpression, forEachStatement } from "../../ir/walk.ts";
+import { recordIndicesOf, type Counters } from "./records.ts";
 
 export interface Obstacle {
   readonly reason: string;
@@ -27,8 +28,10 @@ function gatheredBy(kernel: Kernel): readonly Plane[] {
   return planes;
 }
 
-export function obstacleIn(kernel: Kernel): Obstacle | undefined {
+/** It may record at an index that follows one of `counters`. */
+export function obstacleIn(kernel: Kernel, counters: Counters): Obstacle | undefined {
   let found: Obstacle | undefined;
+  const records = recordIndicesOf(kernel, counters) !== undefined;
   forEachStatement(kernel.body, (statement) => {
     const address = statement.kind === "load" ? statement.from : statement.kind === "store" && statement.to;
     if (statement.kind === "loop")
@@ -41,7 +44,8 @@ export function obstacleIn(kernel: Kernel): Obstacle | undefined {
     if (!address) return;
     if (address.kind === "own" || (address.kind === "entry" && !address.array.table))
       found ??= { reason: "it writes an array at an index that is not constant" };
-    else if (statement.kind === "store") found ??= { reason: "it writes to other elements than its own" };
+    else if (statement.kind === "store" && (statement.atomic || !records))
+      found ??= { reason: "it writes to other elements than its own" };
   });
   forEachExpression(kernel.body, (read) => {
     const offsets = read.kind === "neighbour" ? read.offsets : read.kind === "outside" ? [read.offset] : [];
@@ -62,6 +66,9 @@ export function obstacleToJoining(sweep: Pick<Sweep, "span" | "grid" | "stages">
       reason: `\`${gathered.name}\` is written in the same step and read at an index that is no constant offset`,
       advice: "read it with a compass function or a constant `shift`",
     };
+  const records = recordsOf(stages);
+  const twice = records.find((plane, n) => records.indexOf(plane) !== n);
+  if (twice) return { reason: `an earlier forall scatters to \`${twice.name}\` too` };
   const summing = kernels.filter(({ reductions }) => reductions.some(({ operator }) => operator === "sum"));
   if (new Set(summing.map(({ stagger }) => stagger.join())).size > 1)
     return { reason: "it sums over another site than an earlier forall" };

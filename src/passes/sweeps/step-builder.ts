@@ -27,6 +27,7 @@ import {
   type Resource,
 } from "./host-effects.ts";
 import { obstacleIn, obstacleToJoining, type Obstacle } from "./obstacles.ts";
+import { recordIndicesOf } from "./records.ts";
 
 export interface LoopFacts {
   readonly span: Span;
@@ -38,6 +39,8 @@ export interface LoopFacts {
   readonly written: ReadonlySet<Plane>;
   /** Whether it holds another loop of foralls, where most of the time will go. */
   readonly isOuter: boolean;
+  /** Whether a stage may scatter. Under MPI, every rank would have to run it. */
+  readonly mayRecord: boolean;
 }
 
 /** A step so far. Each statement that is taken gives a new one. */
@@ -87,7 +90,7 @@ function isThin({ part }: Launch, offsets: Offsets): boolean {
 
 export function take(draft: Draft, statement: Statement, facts: LoopFacts): Draft | Obstacle {
   if (statement.kind === "launch" || isRenaming(statement)) {
-    if (gridOf(statement, facts) !== draft.grid) return { reason: "it is on another grid" };
+    if (gridOf(statement, facts) !== draft.grid) return elsewhere(draft, statement, facts);
     return statement.kind === "launch"
       ? takeLaunch(draft, statement, facts)
       : withStage(draft, statement, facts);
@@ -104,6 +107,13 @@ export function take(draft: Draft, statement: Statement, facts: LoopFacts): Draf
   if (statement.kind === "upload" && !draft.late.some(({ planes }) => planes.has(statement.plane)))
     return planesOf(draft).includes(statement.plane) ? draft : withEarly(draft, statement);
   return takeScalarWork(draft, statement, facts);
+}
+
+function elsewhere(draft: Draft, statement: Statement, { mayRecord }: LoopFacts): Obstacle {
+  const reason = "it is on another grid";
+  const listens = mayRecord && planesUsedBy(statement).some((plane) => writtenBy(draft).includes(plane));
+  const advice = `to record cells every step, write a forall over those cells, as in \`forall cells (i, j) in ${draft.grid.name}[:, 5] trace[i, t] = u;\``;
+  return listens && draft.grid.size.length === 2 ? { reason, advice } : { reason };
 }
 
 function writtenBy({ stages }: Draft): readonly Plane[] {
@@ -181,8 +191,9 @@ function withStage(draft: Draft, stage: Stage, facts: LoopFacts): Draft | Obstac
 }
 
 function takeLaunch(draft: Draft, launch: Launch, facts: LoopFacts): Draft | Obstacle {
-  const obstacle = obstacleIn(launch.kernel);
+  const obstacle = obstacleIn(launch.kernel, facts.mayRecord ? facts.varying : new Set());
   if (obstacle) return obstacle;
+  const recordIndices = recordIndicesOf(launch.kernel, facts.varying)!;
   const awaited = variablesReadBy(launch).find((read) => draft.late.some(({ writes }) => writes.has(read)));
   if (awaited)
     return { reason: "it needs a value that comes from all cells of an earlier forall, or from one element" };
@@ -197,6 +208,8 @@ function takeLaunch(draft: Draft, launch: Launch, facts: LoopFacts): Draft | Obs
       parameters.set(key, { variable: parameter, varies });
       before.push(set(parameter, value));
     }
+    if (value.kind === "variable" && recordIndices.includes(value))
+      parameters.set(key, { ...parameters.get(key)!, indexesRecord: true });
     return parameters.get(key)!.variable;
   };
   const bound = (value: Expression): Expression => (value.kind === "constant" ? value : parameterFor(value));

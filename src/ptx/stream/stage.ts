@@ -40,7 +40,10 @@ export class StageCell {
     if (thin && this.places.interior) return { outputs: this.kept(), terms: [] };
     // Shuffles take the whole warp, so all reads come before any branch.
     const reads = new Map([...node.reads.keys()].map((read) => [read, this.read(read, [])]));
-    const guarded = someStatement(kernel.body, ({ kind }) => kind === "check" || kind === "load");
+    const guarded = someStatement(
+      kernel.body,
+      ({ kind }) => kind === "check" || kind === "load" || kind === "store",
+    );
     const conditions = this.conditions(guarded);
     const results = [
       ...kernel.outputs.map(({ value }) => value),
@@ -145,7 +148,8 @@ export class StageCell {
       capture: (variable) => tile.argument(variable, node.step),
       cell: (expression) =>
         expression.kind === "neighbour" ? reads.get(expression)! : this.locate(expression, position),
-      load: (from, body) => this.gather(from, body),
+      load: (from, body) => tile.device.global.load(from.plane.type, this.pointerTo(from, body)),
+      store: (to, { value }, body) => this.record(to, body.value(value), body),
       fail,
     };
     const body = new Body(tile.device.library, tile.tiling.ghosts.bodies.get(node)!, surroundings);
@@ -161,7 +165,18 @@ export class StageCell {
     return emitOutside(device.arithmetic, { ...expression, position: position[axis], cells: cells[axis] });
   }
 
-  private gather(from: PlaneAddress, body: Body): Value {
+  private record(to: PlaneAddress, value: Value, body: Body): void {
+    const { tile, cell, streamRow } = this;
+    const { unit, global } = tile.device;
+    const owned = tile.all(
+      tile.ownsRow(cell.row),
+      this.places.isReal(cell, streamRow),
+      tile.ownsTurn(streamRow),
+    );
+    unit.when(owned, () => global.store(to.plane.type, this.pointerTo(to, body), value));
+  }
+
+  private pointerTo(from: PlaneAddress, body: Body): Value {
     if (from.kind !== "element") throw new Error("a stage reaches its own element through its outputs");
     const { tile } = this;
     const { long } = tile;
@@ -172,9 +187,6 @@ export class StageCell {
       ...others.map((index, n) => long.multiply(index, tile.viewWord(from.plane, VIEW.pitch + n))),
       x,
     );
-    return global.load(
-      from.plane.type,
-      global.pointer(from.plane.type, tile.viewWord(from.plane, VIEW.address), offset),
-    );
+    return global.pointer(from.plane.type, tile.viewWord(from.plane, VIEW.address), offset);
   }
 }
