@@ -84,12 +84,12 @@ class Explainer {
     const staged = new Set(
       members
         .flatMap(({ statement }) => (statement.kind === "step" ? runStagesOf(statement.sweep.stages) : []))
-        .map(({ kernel }) => kernel),
+        .map(({ kernel }) => kernel.span),
     );
     const work = members.flatMap(({ statement, conditional }) => {
       if (statement.kind === "step") return this.sweep(statement.sweep);
       // A stage stands a second time, as a launch, on the way to a failed check.
-      return statement.kind === "launch" && !staged.has(statement.kernel) && !statement.kernel.relay
+      return statement.kind === "launch" && !staged.has(statement.kernel.span) && !statement.kernel.relay
         ? [this.launch(statement, conditional)]
         : [];
     });

@@ -127,9 +127,12 @@ export function layOut<Gpu extends GpuSchedule>(
       sweeps.push({ sweep, index: sweeps.length, gpu: schedulers.gpu(sweep), cpu: schedulers.cpu(sweep) });
       for (const stage of sweep.stages) visit(stage, results);
     }
-    if (statement.kind !== "launch" || kernels.has(statement.kernel)) return;
+    if (statement.kind !== "launch") return;
     const { kernel } = statement;
     const promises = kernel.reductions.length > 0 && results.some(({ promise }) => promise);
+    if (kernels.get(kernel)?.promises === !promises)
+      throw new Error("a kernel gives both promises and values");
+    if (kernels.has(kernel)) return;
     kernels.set(
       kernel,
       layOutKernel(statement, { index: kernels.size, promises, tiling: schedulers.tiling(kernel) }),

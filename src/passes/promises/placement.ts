@@ -6,7 +6,7 @@ import { mapBodies, someStatement } from "../../ir/walk.ts";
 import { isFloating } from "../../numeric/scalar.ts";
 import { Relay } from "./relay.ts";
 import type { Loop, Summary, Surroundings } from "./surroundings.ts";
-import { decoded, isKernelRun, promiseFor, taking, type KernelRun } from "./takers.ts";
+import { decoded, giving, isKernelRun, promiseFor, taking } from "./kernel-runs.ts";
 
 /** For each variable whose value only the device has, its promise. */
 export type Promises = ReadonlyMap<Variable, Variable>;
@@ -100,7 +100,8 @@ export class Placement {
 
   private finished(statement: Statement, finisher: Finisher, promised?: Variable[]): readonly Statement[] {
     if (isKernelRun(statement)) {
-      const run: KernelRun = { ...taking(statement, this.promises), results: promised ?? statement.results };
+      const taker = taking(statement, this.promises);
+      const run = promised ? giving(taker, promised) : taker;
       if (statement.kind === "step" && run.kind === "step") finisher.replaced(statement.sweep, run.sweep);
       return [run];
     }

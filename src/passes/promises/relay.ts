@@ -5,7 +5,7 @@ import type { Expression, Grid, Kernel, Plane, Statement, Variable } from "../..
 import { planesUsedBy } from "../../ir/plane-uses.ts";
 import { countSets, forEachStatement, renameVariables } from "../../ir/walk.ts";
 import { forEachReadBy } from "../variables.ts";
-import { promiseFor } from "./takers.ts";
+import { promiseFor } from "./kernel-runs.ts";
 
 const SCALARS: Grid = { name: "Scalars", size: [int(1)] };
 

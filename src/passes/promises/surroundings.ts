@@ -3,11 +3,11 @@ import type { Span } from "../../diagnostics/span.ts";
 import type { Label, Plane, Procedure, Statement, Variable } from "../../ir/ir.ts";
 import { planesUsedBy } from "../../ir/plane-uses.ts";
 import { effectsOf, stagesCanFail } from "../../ir/sweep/sweep.ts";
-import { bodiesOf, forEachStatement, someStatement } from "../../ir/walk.ts";
+import { bodiesOf, forEachStatement, someStatement, variablesSetBy } from "../../ir/walk.ts";
 import type { Liveness } from "../liveness.ts";
 import { hostEffectsOf, type Callees, type HostEffects } from "../sweeps/host-effects.ts";
 import { asKernelCode } from "./kernel-code.ts";
-import { isKernelRun, neededByHost } from "./takers.ts";
+import { isKernelRun, neededByHost } from "./kernel-runs.ts";
 
 export type Loop = Extract<Statement, { kind: "loop" }>;
 
@@ -68,6 +68,8 @@ export class Surroundings {
 
   /** Whether the host waits for the device at it. */
   isSource(statement: Statement): boolean {
+    if (!variablesSetBy(statement).some((target) => this.live.after.get(statement)!.has(target)))
+      return false;
     if (statement.kind !== "load") return couldPromise(statement);
     return statement.from.kind === "element" && this.written.has(statement.from.plane);
   }

@@ -1,4 +1,4 @@
-/** Launches and steps that take promises in place of some of their scalars. */
+/** Launches and steps that take promises in place of some of their scalars, or give them as their results. */
 import { binary, constant, fromBits, scalarTypeOf, set, variable } from "../../ir/build.ts";
 import type { Expression, Kernel, Launch, Statement, Variable } from "../../ir/ir.ts";
 import { runStagesOf } from "../../ir/sweep/sweep.ts";
@@ -61,4 +61,13 @@ export function taking(run: KernelRun, promises: ReadonlyMap<Variable, Variable>
     stage.kind === "launch" ? { ...stage, kernel: kernelTaking(stage.kernel, promises) } : stage,
   );
   return { ...run, sweep: { ...sweep, parameters, stages }, arguments: [...passed.keys()] };
+}
+
+/** With kernels of its own: a kernel may stand in several places, and all of them must promise, or none. */
+export function giving(run: KernelRun, results: readonly Variable[]): KernelRun {
+  if (run.kind === "launch") return { ...run, kernel: { ...run.kernel }, results };
+  const stages = run.sweep.stages.map((stage) =>
+    stage.kind === "launch" ? { ...stage, kernel: { ...stage.kernel } } : stage,
+  );
+  return { ...run, sweep: { ...run.sweep, stages }, results };
 }
