@@ -42,7 +42,7 @@ function interlude(scope: Scope, scalar: Leaf): string {
       () =>
         `${dice.pick(["", "if (t % 3 == 1) ", `if (${bits} % 3 == 0) `])}printf("%d: %d\\n", t, ${bits});`,
     ],
-    [1, () => dice.pick([`assert(t != fail || ${bits} == 5);`, `assert(abs(${y}) < 2);`])],
+    [1, () => dice.pick([`assert(t != fail || ${bits} == 5);`, `assert(abs(${y}) < (t == fail ? 0 : 2));`])],
     [0.5, () => `tally += 1000 / (t - fail + int(${bits} == 5));`],
     [0.5, () => `if (t == fail && ${bits} != 5) exit(3);`],
     [0.5, () => `for (int q = 0; q < (${bits} & 3); q++) ${y} *= 0.9;`],
@@ -81,9 +81,16 @@ function unwatched(scope: Scope): string[] {
   const work = (): string =>
     dice.choose(
       [3, () => `${y} = 0.5 * (${y} - ${asReal(singleElement(scope, field))});`],
-      [3, () => `assert(t != fail || ${y} > 2);`],
+      // Only a check that compares floats alone can move to a device.
+      [5, () => `assert(${y} > (t == fail ? 2 : -2));`],
       [1, () => `${y} *= WEIGHTS[t == fail ? 4 + int(${y} > 0) : int(${y} > 0)];`],
       [1, () => `if (${y} > 0) ${y} *= -0.7;`],
+      [2, () => blend(singleElement(scope, field), y)],
+      [
+        2,
+        () =>
+          `trace[t % nl] = ${y}; ${dice.pick(["", "profile = 0.6 * east(profile, circular) - 0.3 * trace;"])}`,
+      ],
       [1, () => `${dice.pick(["level", "gain"])} = 0.5 * (${y} + ${dice.pick(["level", "gain"])});`],
     );
   return [
@@ -181,7 +188,7 @@ export function feedback(scope: Scope): string[] {
   const isPlain = isFloating(leaf.scalar) && !needsIndex(scope, field);
   return dice.choose(
     [5, () => times(dice.pick([1, 1, 2]), () => round(scope)).flat()],
-    [5, () => unwatched(scope)],
+    [7, () => unwatched(scope)],
     [isPlain && 3, () => normalisation(scope, field, field.name + leaf.text)],
     [isPlain && twin !== undefined && 3, () => gradients(scope, field, twin!, leaf)],
   );

@@ -1,6 +1,7 @@
-/** Foralls on small grids of their own that gather from the loop's fields in every step, as seismic receivers do. */
+/** Foralls that record a few elements of the loop's fields on a small grid in every step, as seismic receivers do. */
 import { times } from "./dice.ts";
-import { asReal } from "./expressions.ts";
+import { asReal, condition, real } from "./expressions.ts";
+import { openForall } from "./parts.ts";
 import { pointOn } from "./reads.ts";
 import { pickField, type Scope } from "./scope.ts";
 import { mentions, perAxis, SIZES, type World } from "./world.ts";
@@ -8,10 +9,11 @@ import { mentions, perAxis, SIZES, type World } from "./world.ts";
 /** By axis: where each receiver is. */
 const SPOTS = ["xs", "ys", "zs"];
 
-/** Each is printed as a hash. `echo` has the steps along x, and `gram` along y. */
+/** Each is printed as a hash. `echo` has the steps along x, and `gram` and `tape` along y. */
 const RECORDS = [
   { name: "echo", declaration: "float@cell Echoes", grid: "Echoes", indices: "s, r", place: "s + 1009 * r" },
   { name: "gram", declaration: "double@cell Grams", grid: "Grams", indices: "r, s", place: "s + 1009 * r" },
+  { name: "tape", declaration: "float@cell Tapes", grid: "Tapes", indices: "r, s", place: "s + 1009 * r" },
   { name: "heard", declaration: "float@cell Spots", grid: "Spots", indices: "r", place: "r" },
 ];
 
@@ -56,6 +58,27 @@ function recording(scope: Scope): string {
   );
 }
 
+/** The other way round: a row of the loop's own grid scatters to a record. */
+function taping(scope: Scope): string {
+  const { dice, world } = scope;
+  const { header, cell } = openForall(scope, pickField(scope, scope.fields).site, "whole");
+  const row = perAxis(world, (axis) =>
+    axis === 0 ? dice.pick([":", ":", "1 :", ":: 3"]) : pointOn(scope, axis),
+  );
+  const slot = world.freshName("slot");
+  const at = `tape[i, ${slot}${dice.pick(["", "", " + 1"])}]`;
+  const guard = dice.chance(0.3) ? `if (${condition(cell)}) ` : "";
+  const value = `float(${real(cell)})`;
+  const store = dice.pick([
+    `${at} = ${value};`,
+    `${at} = ${value};`,
+    `${at} += ${value};`,
+    `${at} = max(${at}, ${value});`,
+  ]);
+  const step = dice.pick(["t", "t", "t / 2", "t % 3", "t == fail ? -2 : t"]);
+  return `int ${slot} = ${step}; ${header}[${row}] ${guard}${store}`;
+}
+
 /** Only for `main`, which declares the grids. */
 export function receivers(scope: Scope): string[] {
   const { dice } = scope;
@@ -64,11 +87,14 @@ export function receivers(scope: Scope): string[] {
     `if (t % 5 == 3) printf("echo %d\\n", bits(echo[t, 0] + heard[0]));`,
     "if (t % 4 == 1) xs = (xs + 3) % max(nx, 1);",
     "if (t == stop) xs[0] = 0;",
+    "if (t % 7 == 4) digest += bits(tape[0, t - 1]);",
     "gain = echo[t, nr - 1];",
     "if (t >= stop && bits(sum(echo)) != 5) break;",
   ]);
   return [
-    ...times(dice.pick([1, 1, 1, 2]), () => occasion + recording(scope)),
+    ...times(dice.pick([1, 1, 1, 2]), () =>
+      dice.chance(0.35) ? taping(scope) : occasion + recording(scope),
+    ),
     ...(dice.chance(0.25) ? [sequel] : []),
   ];
 }
@@ -90,6 +116,7 @@ export function receiverDeclarations(world: World, code: string): string[] {
     "uniform grid Spots[nr];",
     "uniform grid Echoes[steps + 2, nr];",
     "uniform grid Grams[nr, steps + 2];",
+    "uniform grid Tapes[nx + 1, steps + 2];",
     `int@cell Spots ${spots.join(", ")};`,
     `forall cells (r) in Spots { ${places.join(" ")} }`,
     ...recordsIn(code).map(({ name, declaration }) => `${declaration} ${name};`),

@@ -4,12 +4,12 @@ import { assignment, condition, valueOf } from "./expressions.ts";
 import { feedback } from "./feedback.ts";
 import { forall, scatter, update } from "./foralls.ts";
 import { averted, brink, coarsening, contraction, failing, ghost, lineWork, printInCell } from "./idioms.ts";
-import { singleElement } from "./reads.ts";
+import { pointOn, singleElement } from "./reads.ts";
 import { receivers } from "./receivers.ts";
 import { bitsOf, leaving, measure, measurement } from "./reductions.ts";
 import { cellScope, inner, pickField, type Scope, simpler, twinsOf } from "./scope.ts";
 import { callOf } from "./state.ts";
-import { anyElement, declarationOf, type Field, VARIABLES } from "./world.ts";
+import { anyElement, declarationOf, type Field, perAxis, VARIABLES } from "./world.ts";
 
 export function block(header: string, body: readonly string[], footer = ""): string[] {
   return [`${header} {`.trimStart(), ...body.map((line) => `  ${line}`), `}${footer}`];
@@ -84,9 +84,28 @@ function pulse(scope: Scope): string[] {
   return [`if (${test}) ${assignment(simpler(scope), element)}`];
 }
 
+/** A short loop over sources or receivers. */
+function shots(scope: Scope): string[] {
+  const { dice, world } = scope;
+  const field = pickField(scope, scope.fields);
+  const { text, scalar } = dice.pick(field.element.leaves);
+  const turns = dice.pick([2, 3, 8]);
+  const at = perAxis(world, (axis) => (axis === 0 ? `q * nx / ${turns}` : pointOn(scope, axis)));
+  const element = { text: `${field.name}[${at}]${text}`, scalar };
+  const work = dice.chance(0.7)
+    ? assignment(simpler(scope), element)
+    : `digest = digest * 31 + ${bitsOf(element)};`;
+  return [`for (int q = 0; q < ${turns}; q++) ${work}`];
+}
+
 /** What a stencil's loop often holds besides. */
 export function companion(scope: Scope): string[] {
-  return scope.dice.choose([7, () => feedback(scope)], [4, () => receivers(scope)], [2, () => pulse(scope)]);
+  return scope.dice.choose(
+    [7, () => feedback(scope)],
+    [5, () => receivers(scope)],
+    [2, () => pulse(scope)],
+    [1, () => shots(scope)],
+  );
 }
 
 /** The end of a solver's step: a test for convergence, and only then the renamings. */
