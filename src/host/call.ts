@@ -1,9 +1,9 @@
 /** A call of another procedure, which fails if the stack has no room for it. */
 import { describeSpan } from "../diagnostics/span.ts";
-import type { HostStatement } from "../ir/ir.ts";
+import type { Expression, HostStatement } from "../ir/ir.ts";
 import type { Value } from "../llvm/unit.ts";
 import type { Frame } from "./frame.ts";
-import { loadWord } from "./runtime.ts";
+import { loadWord, wordAddress, wordOf } from "./runtime.ts";
 
 type Call = Extract<HostStatement, { kind: "call" }>;
 
@@ -32,6 +32,28 @@ function argumentValue({ body, planes }: Frame, argument: Call["arguments"][numb
 }
 
 export function emitCall(frame: Frame, call: Call): void {
+  const { unit, body, runtime, planes } = frame;
+  const { procedure } = frame.signatures.get(call.callee)!;
+  if (!procedure.standIn) return callProcedure(frame, call);
+  const words = call.arguments.map((argument) =>
+    argument.kind === "plane"
+      ? unit.builder.CreatePtrToInt(planes.handle(argument), unit.i64)
+      : wordOf(body, argument as Expression),
+  );
+  const scratch = runtime.scratch(words, words.length + 1);
+  const first = procedure.body.find((statement) => statement.kind === "launch")!;
+  runtime.call(
+    procedure.standIn,
+    frame.kernels.get(first.kernel)!,
+    scratch,
+    wordAddress(unit, scratch, words.length),
+  );
+  unit.when(unit.builder.CreateIsNull(loadWord(unit, scratch, words.length)), () =>
+    callProcedure(frame, call),
+  );
+}
+
+function callProcedure(frame: Frame, call: Call): void {
   const { unit, body, runtime } = frame;
   const callee = frame.signatures.get(call.callee)!;
   if (callee.needsStackCheck) checkStack(frame, call, callee.frameBytes);

@@ -297,6 +297,8 @@ export interface Procedure {
   readonly parameters: readonly (Variable | Plane | LocalArray)[];
   readonly results: readonly Variable[];
   readonly body: readonly Statement[];
+  /** A function of the runtime that may do all that it does, with kernels that Scout cannot express. */
+  readonly standIn?: "sort_by_digit";
 }
 
 /** A parameter of `main`, as the command line sees it. */

@@ -8,6 +8,7 @@ import { Device, MAX_WORDS, type GpuKernel, type Words } from "./device.ts";
 import { NVPTX } from "./nvptx.ts";
 import { plainKernel } from "./plain.ts";
 import type { GpuPlatform } from "./platform.ts";
+import { SORT_KERNELS } from "./sort.ts";
 import { streamKernel } from "./stream/kernel.ts";
 import type { StreamSchedule } from "./stream/schedules.ts";
 import { STRIDED_COPY } from "./strided-copy.ts";
@@ -39,6 +40,7 @@ export function emitGpu(
     [...layout.kernels.keys()].some(({ reductions }) => reductions.some(({ operator }) => operator === "sum"))
   )
     kernels.push(SUM_TREE);
+  if (!layout.mpi && module.procedures.some(({ standIn }) => standIn)) kernels.push(...SORT_KERNELS);
   if (module.exports) kernels.push(STRIDED_COPY);
   for (const { index, gpu } of layout.sweeps)
     kernels.push(

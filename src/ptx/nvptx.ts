@@ -62,6 +62,11 @@ define internal i32 @gpu.shuffle(i32 %value, i32 %lane) alwaysinline convergent 
   %other = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 -1, i32 %value, i32 %lane, i32 31)
   ret i32 %other
 }
+declare i32 @llvm.nvvm.vote.ballot.sync(i32, i1)
+define internal i32 @gpu.ballot(i1 %vote) alwaysinline convergent {
+  %votes = call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 %vote)
+  ret i32 %votes
+}
 declare void @llvm.nvvm.barrier0()
 define internal void @gpu.barrier() alwaysinline convergent {
   call void @llvm.nvvm.barrier0()

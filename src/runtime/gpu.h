@@ -62,6 +62,19 @@ typedef struct {
 
 bool scout_gpu_copy_strided(ScoutGpu *gpu, const ScoutStridedCopy *copy);
 
+// One pass of a stable radix sort of at least one key, by the 8 bits from `bit` up of their distances from
+// `least`. The arrays are the keys, which are longs, and the ints that move with them.
+typedef struct {
+  ScoutWord from[2], to[2];
+  int64_t count;
+  ScoutWord least;
+  int64_t bit;
+} ScoutSortPass;
+
+enum { SCOUT_SORT_KERNELS = 3 };
+
+bool scout_gpu_sort_pass(ScoutGpu *gpu, const ScoutSortPass *pass);
+
 // Starts the kernel, and gives one word for each reduction. Unless those are promises, it waits for them.
 bool scout_gpu_run(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunchHeader *arguments, int64_t wordCount,
                    ScoutWord *results);

@@ -22,7 +22,7 @@ struct ScoutGpu {
   int device, multiprocessors;
   void *context, *module;
   ScoutGpuFunctions *kernels; // by ScoutKernel's index
-  void *sumTree, *stridedCopy;
+  void *sumTree, *stridedCopy, *sort[SCOUT_SORT_KERNELS];
   void *callerContext; // the thread's current one before ours
   ScoutGpuScratch arguments, results, leaves;
   ScoutGpuRing *rings;

@@ -89,11 +89,16 @@ ScoutStatus scout_store(ScoutContext *context, ScoutPlane *plane, int64_t offset
 ScoutStatus scout_launch(ScoutContext *context, const ScoutKernel *kernel, const ScoutRegion *region,
                          ScoutPlane *const *planes, const ScoutWord *scalars, ScoutWord *results);
 
+// Does the work of the library's procedure of this name, with its arguments, or says that it has not. The
+// time goes to the procedure's first kernel.
+ScoutStatus scout_sort_by_digit(ScoutContext *context, const ScoutKernel *first, const ScoutWord *arguments,
+                                ScoutWord *done);
+
 // Waits for a result that was promised.
 ScoutStatus scout_redeem(ScoutContext *context, ScoutWord promise, ScoutWord *value);
 
-// One step of a sweep, which may be put off or have run already. `scout_room` says how many coming steps, from
-// the next one on, should be announced by `scout_forecast`.
+// One step of a sweep, which may be put off or have run already. `scout_room` says how many coming steps,
+// from the next one on, should be announced by `scout_forecast`.
 ScoutStatus scout_step(ScoutContext *context, const ScoutSweep *sweep, ScoutPlane *const *planes,
                        const ScoutWord *arguments, ScoutWord *results);
 ScoutStatus scout_room(ScoutContext *context, const ScoutSweep *sweep, ScoutWord *room);

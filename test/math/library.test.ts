@@ -8,5 +8,5 @@ test("whole powers, their roots and logarithms, and π come out exact", async ()
 
 test.each([0, 2] as const)("scan and sort agree with plain loops at -O%i", async (level) => {
   const program = await build({ file: here("ordering.scout") }, { level });
-  for (const device of DEVICES) expect(await program.run({ device })).toEqual(success("16 sizes\n"));
+  for (const device of DEVICES) expect(await program.run({ device })).toEqual(success("19 sizes\n"));
 });

@@ -61,6 +61,23 @@ const shortcuts = [
   shortcut("divide", ["%x", "%y"], "fdiv float %x, %y"),
 ];
 
+/** Each lane's bit spreads to the others by five exchanges. */
+const ballot = `
+define internal i32 @gpu.ballot(i1 %vote) alwaysinline convergent {
+  %thread = call i32 @gpu.thread.x()
+  %lane = and i32 %thread, 31
+  %one = zext i1 %vote to i32
+  %votes1 = shl i32 %one, %lane${[1, 2, 4, 8, 16]
+    .map(
+      (distance) => `
+  %partner${distance} = xor i32 %lane, ${distance}
+  %other${distance} = call i32 @gpu.shuffle(i32 %votes${distance}, i32 %partner${distance})
+  %votes${2 * distance} = or i32 %votes${distance}, %other${distance}`,
+    )
+    .join("")}
+  ret i32 %votes32
+}`;
+
 const prelude = `
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-pc-linux-gnu"
@@ -68,7 +85,7 @@ target triple = "x86_64-pc-linux-gnu"
 %Place = type { [${REGISTERS.length} x i32], i8 addrspace(3)*, i32 (i32, i32)*, void ()* }
 %Kernel = type { i8*, void (i64*)*, i32, i32, i32, i32 }
 @simulated_place = protected global %Place zeroinitializer
-${[...registerReaders, ...conditionalStores, ...shortcuts].join("")}
+${[...registerReaders, ...conditionalStores, ...shortcuts, ballot].join("")}
 define internal i8 addrspace(3)* @gpu.shared() alwaysinline {
   %shared = load i8 addrspace(3)*, i8 addrspace(3)** getelementptr (%Place, %Place* @simulated_place, i32 0, i32 1)
   ret i8 addrspace(3)* %shared

@@ -1,6 +1,6 @@
 /** Grids and fields on the host: their declarations, `swap`, `scan` and `sort`. */
 import type { Span } from "../../diagnostics/span.ts";
-import { isFloating } from "../../numeric/scalar.ts";
+import { BYTES, isFloating } from "../../numeric/scalar.ts";
 import type * as typed from "../../sema/program.ts";
 import { binary, constant, convert, extent, int, scalarTypeOf } from "../build.ts";
 import type { Expression, Grid, Plane } from "../ir.ts";
@@ -110,17 +110,37 @@ export function lowerSort(host: Context, { keys, others, span }: Node<"sort">): 
       convertPlane(host, ordered, values, span, sortKey);
       callOnLine(host, "sort_order", [ordered, order], span);
     });
-    for (const plane of planes) scoped(host, () => permute(host, plane, order, span));
+    for (const group of inGroups([...planes])) scoped(host, () => permute(host, group, order, span));
   });
 }
 
-function permute(host: Context, plane: Plane, order: Plane, span: Span): void {
-  const moved = create(host, { ...plane, name: `${plane.name}.sorted` }, span);
-  launch(host, { domain: plane, span }, (context, kernel) => {
-    const source = { kind: "element", plane, indices: [kernel.readOwn(order, int(0))] } as const;
-    repeat(context.code, plane.layers, span, (layer) =>
-      kernel.writeOwn(moved, layer, readScalar(context, source, layer)),
-    );
-  });
-  host.code.add({ kind: "swap", first: plane, second: moved });
+/** Per element, what the sort has just freed: two keys and an order. Planes move together as far as that goes. */
+const SORT_SCRATCH_BYTES = 2 * BYTES.long + BYTES.int;
+
+function inGroups(planes: readonly Plane[]): Plane[][] {
+  const groups: Plane[][] = [];
+  let room = 0;
+  for (const plane of planes) {
+    const bytes = plane.layers * BYTES[plane.type];
+    if (bytes > room) {
+      groups.push([]);
+      room = SORT_SCRATCH_BYTES;
+    }
+    groups.at(-1)!.push(plane);
+    room -= bytes;
+  }
+  return groups;
+}
+
+function permute(host: Context, planes: readonly Plane[], order: Plane, span: Span): void {
+  const moved = planes.map((plane) => create(host, { ...plane, name: `${plane.name}.sorted` }, span));
+  launch(host, { domain: order, span }, (context, kernel) =>
+    planes.forEach((plane, n) => {
+      const source = { kind: "element", plane, indices: [kernel.readOwn(order, int(0))] } as const;
+      repeat(context.code, plane.layers, span, (layer) =>
+        kernel.writeOwn(moved[n], layer, readScalar(context, source, layer)),
+      );
+    }),
+  );
+  planes.forEach((first, n) => host.code.add({ kind: "swap", first, second: moved[n] }));
 }

@@ -75,7 +75,8 @@ export function procedureOf(unit: Unit, definition: typed.FunctionDefinition): s
   const name = uniqueName(unit, definition.name);
   unit.names.set(definition, name);
   const list = isMathFunction(definition) ? unit.library : unit.procedures;
-  unit.pending.push(() => list.push(lowerProcedure(unit, definition, name)));
+  const standIn = definition.library && definition.name === "sort_by_digit" ? definition.name : undefined;
+  unit.pending.push(() => list.push({ ...lowerProcedure(unit, definition, name), standIn }));
   return name;
 }
 

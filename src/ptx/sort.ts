@@ -1,0 +1,218 @@
+/**
+ * One pass of the radix sort, by the cooperation of threads that Scout itself cannot express. Each tile of keys counts
+ * its digits, a scan of those counts says where each tile's keys of each digit go, and the tiles move them there.
+ */
+import type { ScalarType } from "../numeric/scalar.ts";
+import type { Value } from "../llvm/unit.ts";
+import { WARP, type Device, type GpuKernel, type Words } from "./device.ts";
+import { Integers, type Integer } from "./stream/integers.ts";
+
+/** ScoutSortArguments of gpu_sort.c, which also mirrors the sizes below. */
+const WORD = {
+  keys: 0,
+  order: 1,
+  movedKeys: 2,
+  movedOrder: 3,
+  count: 4,
+  least: 5,
+  bit: 6,
+  tallies: 7,
+  tiles: 8,
+  words: 9,
+};
+
+/** SORT_DIGIT_BITS of sort.scout. A block has a thread for each value of a digit. */
+const DIGIT_BITS = 8;
+const RADIX = 1 << DIGIT_BITS;
+const WARPS = RADIX / WARP;
+const PER_THREAD = 8;
+
+const times = <Item>(length: number, make: (n: number) => Item): Item[] =>
+  Array.from({ length }, (_, n) => make(n));
+
+class SortThread {
+  readonly int: Integers;
+  readonly long: Integers;
+  readonly thread: Value;
+  readonly lane: Value;
+  readonly warp: Value;
+  readonly block: Value;
+
+  constructor(
+    readonly device: Device,
+    readonly word: Words,
+  ) {
+    this.int = new Integers(device.unit, 32);
+    this.long = new Integers(device.unit, 64);
+    this.thread = device.index("thread", 0);
+    this.lane = this.int.and(this.thread, WARP - 1);
+    this.warp = this.int.divide(this.thread, WARP);
+    this.block = device.index("block", 0);
+  }
+
+  at(type: ScalarType, array: number, index: Integer): Value {
+    return this.device.global.pointer(type, this.word(array), this.long.of(index));
+  }
+
+  /** Each digit has a row with one for each tile. The digits' totals follow, as if they were one more row. */
+  tally(row: Integer, column: Integer): Value {
+    return this.at(
+      "int",
+      WORD.tallies,
+      this.long.add(this.long.multiply(row, this.word(WORD.tiles)), column),
+    );
+  }
+
+  counter(row: Integer, column: Integer): Value {
+    const { unit, shared } = this.device;
+    const first = unit.builder.CreateBitCast(unit.call("gpu.shared"), unit.type(shared.pointerName("i32")));
+    return shared.advance("int", first, this.int.add(this.int.multiply(row, RADIX), column));
+  }
+
+  /** A warp's keys lie together, in rounds of one for each lane. One beyond the end has the highest digit. */
+  keys(): { index: Value; present: Value; key: Value; digit: Value }[] {
+    const { device, int, long, word } = this;
+    const first = long.multiply(long.add(long.multiply(this.block, WARPS), this.warp), PER_THREAD * WARP);
+    return times(PER_THREAD, (round) => {
+      const own = long.add(first, this.lane, round * WARP);
+      const present = long.less(own, word(WORD.count));
+      const index = long.choose(present, own, 0);
+      const key = device.global.load("long", this.at("long", WORD.keys, index));
+      const bits = device.unit.builder.CreateLShr(long.subtract(key, word(WORD.least)), word(WORD.bit));
+      return { index, present, key, digit: int.choose(present, int.and(bits, RADIX - 1), RADIX - 1) };
+    });
+  }
+
+  /** The sum of the values of this lane and those below it. */
+  upToLane(value: Value): Value {
+    const { device, int, lane } = this;
+    for (let distance = 1; distance < WARP; distance *= 2) {
+      const below = device.shuffle("int", value, int.add(lane, -distance));
+      value = int.add(value, int.choose(int.less(lane, distance), 0, below));
+    }
+    return value;
+  }
+
+  /** A bit for each lane with the same digit. */
+  peers(digit: Value): Value {
+    const { device, int } = this;
+    const { builder } = device.unit;
+    const agreeing = times(DIGIT_BITS, (bit) => {
+      const isClear = int.equal(int.and(digit, 1 << bit), 0);
+      const clear = device.unit.call("gpu.ballot", isClear);
+      return int.choose(isClear, clear, builder.CreateNot(clear));
+    });
+    return agreeing.reduce((a, b) => int.and(a, b));
+  }
+
+  ones(bits: Value): Value {
+    const { unit } = this.device;
+    return unit.call(unit.declare("llvm.ctpop.i32", "i32", ["i32"]), bits);
+  }
+
+  barrier(): void {
+    this.device.unit.call("gpu.barrier");
+  }
+}
+
+function count(own: SortThread): void {
+  const { device, int, thread } = own;
+  const { unit, shared, global } = device;
+  const keys = own.keys();
+  shared.store("int", own.counter(0, thread), int.of(0));
+  own.barrier();
+  for (const { present, digit } of keys)
+    unit.when(present, () => void shared.atomic("+", "int", own.counter(0, digit), int.of(1)));
+  own.barrier();
+  global.store("int", own.tally(thread, own.block), shared.load("int", own.counter(0, thread)));
+}
+
+/** A warp turns one digit's tallies into the numbers of such keys in earlier tiles. */
+function accumulate(own: SortThread): void {
+  const { device, int, lane, block: digit } = own;
+  const { unit, global } = device;
+  const tiles = int.of(own.word(WORD.tiles));
+  const total = unit.slot(int.of(0));
+  unit.count(int.of(0), tiles, int.of(PER_THREAD * WARP), (start) => {
+    const rounds = times(PER_THREAD, (round) => {
+      const tile = int.add(start, lane, round * WARP);
+      const present = int.less(tile, tiles);
+      const place = own.tally(digit, int.choose(present, tile, start));
+      return { present, place, tally: int.choose(present, global.load("int", place), 0) };
+    });
+    for (const { present, place, tally } of rounds) {
+      const upToHere = int.add(unit.read(total), own.upToLane(tally));
+      unit.builder.CreateStore(device.shuffle("int", upToHere, int.of(WARP - 1)), total);
+      unit.when(present, () => global.store("int", place, int.subtract(upToHere, tally)));
+    }
+  });
+  unit.when(int.equal(lane, 0), () => global.store("int", own.tally(RADIX, digit), unit.read(total)));
+}
+
+/** Among the warp's keys with its digit. The warp's counters end as the numbers of those. */
+function rankOf(own: SortThread, digit: Value): Value {
+  const { device, int, lane } = own;
+  const { unit, shared } = device;
+  const peers = own.peers(digit);
+  const below = own.ones(int.and(peers, int.add(unit.builder.CreateShl(int.of(1), lane), -1)));
+  const earlier = unit.slot(int.of(0));
+  unit.when(int.equal(below, 0), () =>
+    unit.builder.CreateStore(
+      shared.atomic("+", "int", own.counter(own.warp, digit), own.ones(peers)),
+      earlier,
+    ),
+  );
+  const lowestPeer = own.ones(int.and(unit.builder.CreateNot(peers), int.add(peers, -1)));
+  return int.add(device.shuffle("int", unit.read(earlier), lowestPeer), below);
+}
+
+function move(own: SortThread): void {
+  const { device, int, thread, warp } = own;
+  const { unit, shared, global } = device;
+  const keys = own.keys();
+  const total = global.load("int", own.tally(RADIX, thread));
+  const inEarlierTiles = global.load("int", own.tally(thread, own.block));
+  const upToDigit = own.upToLane(total);
+  unit.when(int.equal(own.lane, WARP - 1), () => shared.store("int", own.counter(WARPS, warp), upToDigit));
+  for (let row = 0; row < WARPS; row++) shared.store("int", own.counter(row, thread), int.of(0));
+  own.barrier();
+  const ranks = keys.map(({ digit }) => rankOf(own, digit));
+  own.barrier();
+
+  // Each thread turns its digit's counters into the place of each warp's first such key.
+  const ofEarlierWarps = times(WARPS - 1, (other) =>
+    int.choose(int.less(other, warp), shared.load("int", own.counter(WARPS, other)), 0),
+  );
+  let place = int.add(int.subtract(upToDigit, total), inEarlierTiles, ...ofEarlierWarps);
+  for (let row = 0; row < WARPS; row++) {
+    const counted = shared.load("int", own.counter(row, thread));
+    shared.store("int", own.counter(row, thread), place);
+    place = int.add(place, counted);
+  }
+  const origins = keys.map(({ index }) => global.load("int", own.at("int", WORD.order, index)));
+  own.barrier();
+  keys.forEach(({ present, key, digit }, round) =>
+    unit.when(present, () => {
+      const to = int.add(shared.load("int", own.counter(warp, digit)), ranks[round]);
+      global.store("long", own.at("long", WORD.movedKeys, to), key);
+      global.store("int", own.at("int", WORD.movedOrder, to), origins[round]);
+    }),
+  );
+}
+
+function kernelOf(name: string, threads: number, emit: (own: SortThread) => void): GpuKernel {
+  return {
+    name,
+    words: WORD.words,
+    cooperative: true,
+    threads,
+    residentBlocks: 1,
+    emit: (device, word) => emit(new SortThread(device, word)),
+  };
+}
+
+export const SORT_KERNELS: readonly GpuKernel[] = [
+  kernelOf("sort_count", RADIX, count),
+  kernelOf("sort_accumulate", WARP, accumulate),
+  kernelOf("sort_move", RADIX, move),
+];
