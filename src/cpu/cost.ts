@@ -1,6 +1,6 @@
 /** Rough measures of a kernel's body, by which the compiler picks its code and the runtime its threads. */
 import type { Expression, LocalArray, Statement } from "../ir/ir.ts";
-import { bodiesOf, expressionsOf, forEachStatement, operandsOf } from "../ir/walk.ts";
+import { addressOf, bodiesOf, expressionsOf, forEachStatement, operandsOf } from "../ir/walk.ts";
 import { BYTES, type ScalarType } from "../numeric/scalar.ts";
 
 const LIBRARY_CALL = 40;
@@ -49,7 +49,7 @@ export function branchesOf(body: readonly Statement[]): number {
 export function arrayBytesOf(body: readonly Statement[]): number {
   const arrays = new Set<LocalArray>();
   forEachStatement(body, (statement) => {
-    const address = statement.kind === "load" ? statement.from : statement.kind === "store" && statement.to;
+    const address = addressOf(statement);
     if (address && address.kind === "entry" && !address.array.table) arrays.add(address.array);
   });
   return sum([...arrays], ({ length, type }) => length * BYTES[type as ScalarType]);

@@ -1,6 +1,6 @@
 /** Sees through variables that are set once, to tell how far apart two indices are. */
-import type { Expression, Statement, Variable } from "./ir.ts";
-import { countSets, forEachStatement, someVariable, operandsOf } from "./walk.ts";
+import type { Expression, Procedure, Variable } from "./ir.ts";
+import { countSetsIn, forEachStatement, someVariable, operandsOf } from "./walk.ts";
 
 /** A sum of opaque terms, each some number of times, and of the constant whose key is "". */
 type Sum = ReadonlyMap<string, number>;
@@ -13,12 +13,9 @@ export class Offsets {
   private readonly definitions = new Map<Variable, Expression>();
   private readonly ids = new Map<object, number>();
 
-  /** Parameters count as set once already. */
-  constructor(bodies: readonly (readonly Statement[])[], parameters: readonly Variable[]) {
-    const counts = countSets(bodies.flat());
-    for (const parameter of parameters) counts.set(parameter, (counts.get(parameter) ?? 0) + 1);
-    this.setCounts = counts;
-    forEachStatement(bodies.flat(), (statement) => {
+  constructor(procedure: Pick<Procedure, "parameters" | "body">) {
+    this.setCounts = countSetsIn(procedure);
+    forEachStatement(procedure.body, (statement) => {
       if (statement.kind === "set" && this.isStable(statement.target) && this.isStable(statement.value))
         this.definitions.set(statement.target, statement.value);
     });

@@ -1,5 +1,5 @@
 import type { Address, Kernel, Neighbour, Plane, Statement } from "./ir.ts";
-import { forEachExpression, forEachStatement } from "./walk.ts";
+import { addressOf, forEachExpression, forEachStatement } from "./walk.ts";
 
 /** How a kernel uses one plane. */
 export interface PlaneUse {
@@ -38,7 +38,7 @@ export function planeUsesOf(kernel: Kernel): readonly PlaneUse[] {
     if (!isOwnElement(expression)) use(expression.plane).readsAround = true;
   });
   forEachStatement(kernel.body, (statement) => {
-    const address = statement.kind === "load" ? statement.from : statement.kind === "store" && statement.to;
+    const address = addressOf(statement);
     if (!address || address.kind === "entry") return;
     if (statement.kind === "load" && address.kind === "element")
       Object.assign(use(address.plane), { reads: true, readsAround: true });

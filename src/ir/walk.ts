@@ -1,6 +1,16 @@
 /** Traversals of Scout IR. None enters a launch's kernel unless it says so. */
 import { isFileStatement } from "./files.ts";
-import type { Address, Expression, Kernel, Launch, Message, Module, Statement, Variable } from "./ir.ts";
+import type {
+  Address,
+  Expression,
+  Kernel,
+  Launch,
+  Message,
+  Module,
+  Procedure,
+  Statement,
+  Variable,
+} from "./ir.ts";
 
 type Rewrite = (expression: Expression) => Expression;
 type RewriteBody = (body: readonly Statement[]) => readonly Statement[];
@@ -140,6 +150,11 @@ export function expressionsOf(statement: Statement): readonly Expression[] {
   return found;
 }
 
+/** Of a load or a store. */
+export function addressOf(statement: Statement): Address | undefined {
+  return statement.kind === "load" ? statement.from : statement.kind === "store" ? statement.to : undefined;
+}
+
 export function bodiesOf(statement: Statement): readonly (readonly Statement[])[] {
   if (statement.kind === "if") return [statement.then, statement.otherwise];
   return statement.kind === "block" || statement.kind === "loop" ? [statement.body] : [];
@@ -231,6 +246,16 @@ export function countSets(body: readonly Statement[]): Map<Variable, number> {
   forEachStatement(body, (statement) => {
     for (const variable of variablesSetBy(statement)) counts.set(variable, (counts.get(variable) ?? 0) + 1);
   });
+  return counts;
+}
+
+/** Being a parameter counts as one. */
+export function countSetsIn({
+  parameters,
+  body,
+}: Pick<Procedure, "parameters" | "body">): Map<Variable, number> {
+  const counts = countSets(body);
+  for (const item of parameters) if (item.kind === "variable") counts.set(item, (counts.get(item) ?? 0) + 1);
   return counts;
 }
 

@@ -72,7 +72,7 @@ class Blocker {
     private readonly shared: Shared,
   ) {
     const parameters = procedure.parameters.filter((parameter) => parameter.kind === "variable");
-    this.offsets = new Offsets([procedure.body], parameters);
+    this.offsets = new Offsets(procedure);
     this.liveAfter = livePlanes(procedure).after;
     this.alreadySet = new Set(parameters);
   }

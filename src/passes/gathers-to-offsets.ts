@@ -18,10 +18,7 @@ export function gathersToOffsets(module: Module): Module {
       procedure.body,
       (statement) => statement.kind === "launch" && void bodies.push(statement.kernel.body),
     );
-    const offsets = new Offsets(
-      bodies,
-      procedure.parameters.filter((parameter) => parameter.kind === "variable"),
-    );
+    const offsets = new Offsets({ ...procedure, body: bodies.flat() });
     const body = rewriteStatements(procedure.body, (launch) => {
       if (launch.kind !== "launch") return launch;
       const inner = rewriteStatements(

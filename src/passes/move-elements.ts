@@ -72,10 +72,7 @@ class Mover {
     /** The procedures that touch no field. */
     private readonly scalarCallees: ReadonlySet<string>,
   ) {
-    this.offsets = new Offsets(
-      [procedure.body],
-      procedure.parameters.filter((parameter) => parameter.kind === "variable"),
-    );
+    this.offsets = new Offsets(procedure);
     for (const result of procedure.results) this.readCounts.set(result, Infinity);
     forEachStatement(procedure.body, (statement) => {
       for (const read of variablesReadBy(statement))

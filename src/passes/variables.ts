@@ -1,16 +1,13 @@
 /** What passes ask about the variables of a procedure and of its kernels together. */
 import type { Kernel, Procedure, Statement, Variable } from "../ir/ir.ts";
-import { countSets, expressionsOf, forEachStatement, forEachSubexpression } from "../ir/walk.ts";
+import { countSets, countSetsIn, expressionsOf, forEachStatement, forEachSubexpression } from "../ir/walk.ts";
 
 /** Those that get a value more than once. Any other is set before all its uses, and is the same at each. */
-export function reassignedIn({ parameters, body }: Procedure): Set<Variable> {
-  const counts = countSets(body);
-  const reassigned = new Set(
-    parameters.filter((item): item is Variable => item.kind === "variable" && counts.has(item)),
-  );
+export function reassignedIn(procedure: Procedure): Set<Variable> {
+  const reassigned = new Set<Variable>();
   const add = (count: number, variable: Variable): void => void (count > 1 && reassigned.add(variable));
-  counts.forEach(add);
-  forEachStatement(body, (statement) => {
+  countSetsIn(procedure).forEach(add);
+  forEachStatement(procedure.body, (statement) => {
     if (statement.kind === "launch") countSets(statement.kernel.body).forEach(add);
   });
   return reassigned;

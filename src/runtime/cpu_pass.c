@@ -4,11 +4,6 @@
 #include "sweep_run.h"
 #include <string.h>
 
-enum {
-  HEADER_WORDS = sizeof(ScoutLaunchHeader) / sizeof(ScoutWord),
-  VIEW_WORDS = sizeof(ScoutView) / sizeof(ScoutWord),
-};
-
 typedef struct {
   ScoutPassPlan plan;
   ScoutReport report;
@@ -18,9 +13,7 @@ typedef struct {
 } Run;
 
 static int64_t sums_before(const ScoutSweep *sweep, int64_t result) {
-  int64_t count = 0;
-  for (int64_t n = 0; n < result; n++) count += sweep->reductions[n] == SCOUT_SUM;
-  return count;
+  return scout_count_sums(result, sweep->reductions);
 }
 
 static int64_t argument_bytes(const ScoutSweep *sweep, const ScoutCpuSchedule *schedule) {
@@ -28,7 +21,7 @@ static int64_t argument_bytes(const ScoutSweep *sweep, const ScoutCpuSchedule *s
   for (int64_t n = 0; n < schedule->nodeCount; n++) {
     if (schedule->nodes[n].stage < 0) continue;
     const ScoutKernel *kernel = sweep->stages[schedule->nodes[n].stage].kernel;
-    words += HEADER_WORDS + 2 * VIEW_WORDS * kernel->planeCount + kernel->scalarCount;
+    words += scout_most_argument_words(kernel);
   }
   return words * (int64_t)sizeof(ScoutWord);
 }
@@ -42,11 +35,11 @@ static ScoutWord *write_arguments(Run *run, const ScoutCpuNode *node, ScoutWord 
   ScoutLaunchHeader header = {.report = (ScoutWord)&run->report};
   memcpy(&header, &region, sizeof region);
   memcpy(words, &header, sizeof header);
-  words += HEADER_WORDS;
+  words += SCOUT_HEADER_WORDS;
   for (int64_t n = 0; n < stage->kernel->planeCount; n++) {
     int64_t uses = stage->kernel->planeUses[n];
     for (int views = !!(uses & SCOUT_READS) + !!(uses & SCOUT_WRITES); views > 0;
-         views--, words += VIEW_WORDS)
+         views--, words += SCOUT_VIEW_WORDS)
       memcpy(words, &pass->views[stage->planes[n]], sizeof(ScoutView));
   }
   for (int64_t n = 0; n < stage->kernel->scalarCount; n++) *words++ = arguments[stage->scalars[n]];

@@ -41,6 +41,11 @@ typedef struct {
   int64_t leafRows, leafCount;      // see sum_order.h; set by the target
 } ScoutLaunchHeader;
 
+enum {
+  SCOUT_HEADER_WORDS = sizeof(ScoutLaunchHeader) / sizeof(ScoutWord),
+  SCOUT_VIEW_WORDS = sizeof(ScoutView) / sizeof(ScoutWord),
+};
+
 // How a kernel uses one plane. A plane with SCOUT_READS has a view of its old values, and then one with
 // SCOUT_WRITES has a view to write to. The two are the same buffer unless it is shared or read around.
 enum {
@@ -101,5 +106,9 @@ typedef struct {
   const ScoutCpuKernel *cpu;    // the symbol `NAME_cpu`, which the CPU target defines
   const ScoutGpuTiling *tiling; // or null
 } ScoutKernel;
+
+static inline int64_t scout_most_argument_words(const ScoutKernel *kernel) {
+  return SCOUT_HEADER_WORDS + 2 * SCOUT_VIEW_WORDS * kernel->planeCount + kernel->scalarCount;
+}
 
 #endif

@@ -5,11 +5,6 @@
 #include "gate.h"
 #include <string.h>
 
-enum {
-  HEADER_WORDS = sizeof(ScoutLaunchHeader) / sizeof(ScoutWord),
-  VIEW_WORDS = sizeof(ScoutView) / sizeof(ScoutWord),
-};
-
 // Where a kernel writes one plane.
 typedef struct {
   ScoutBuffer *fresh; // null to write in place
@@ -90,7 +85,7 @@ static ScoutStatus commit(ScoutContext *context, const Launch *launch, int64_t i
 
 static ScoutWord *add_view(ScoutWord *words, ScoutView view) {
   memcpy(words, &view, sizeof view);
-  return words + VIEW_WORDS;
+  return words + SCOUT_VIEW_WORDS;
 }
 
 // Gives the number of words.
@@ -100,7 +95,7 @@ static int64_t fill_arguments(const ScoutContext *context, const Launch *launch,
   ScoutLaunchHeader header = {.report = context->reporting.address};
   memcpy(&header, launch->own, sizeof *launch->own);
   memcpy(words, &header, sizeof header);
-  ScoutWord *next = words + HEADER_WORDS;
+  ScoutWord *next = words + SCOUT_HEADER_WORDS;
   for (int64_t index = 0; index < kernel->planeCount; index++) {
     const ScoutPlane *plane = launch->planes[index];
     const ScoutBuffer *fresh = launch->destinations[index].fresh;
@@ -117,7 +112,7 @@ static ScoutStatus run(ScoutContext *context, const Launch *launch) {
   for (int64_t index = 0; index < kernel->planeCount; index++)
     SCOUT_TRY(choose_destination(context, launch, index));
   if (scout_region_size(launch->own) == 0) return SCOUT_OK;
-  ScoutWord words[HEADER_WORDS + 2 * VIEW_WORDS * kernel->planeCount + kernel->scalarCount];
+  ScoutWord words[scout_most_argument_words(kernel)];
   int64_t wordCount = fill_arguments(context, launch, words);
   ScoutLaunchHeader *arguments = (ScoutLaunchHeader *)words;
   if (context->gpu)

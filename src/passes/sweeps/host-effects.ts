@@ -2,7 +2,7 @@
 import { COMMON_KINDS } from "../../ir/ir.ts";
 import type { Label, LocalArray, Module, Plane, Statement, Variable } from "../../ir/ir.ts";
 import { planesUsedBy } from "../../ir/plane-uses.ts";
-import { capturesOf, forEachStatement, someStatement, variablesSetBy } from "../../ir/walk.ts";
+import { addressOf, capturesOf, forEachStatement, someStatement, variablesSetBy } from "../../ir/walk.ts";
 import { forEachReadBy } from "../variables.ts";
 
 export type Resource = Variable | LocalArray | Plane;
@@ -60,7 +60,7 @@ export function variablesReadBy(statement: Statement): readonly Variable[] {
 
 function storageOf(statement: Statement): readonly (LocalArray | Plane)[] {
   if (statement.kind === "call") return statement.arguments.filter((argument) => argument.kind === "array");
-  const address = statement.kind === "load" ? statement.from : statement.kind === "store" && statement.to;
+  const address = addressOf(statement);
   return address ? [address.kind === "entry" ? address.array : address.plane] : [];
 }
 

@@ -3,7 +3,7 @@ import type { Kernel, Plane } from "../../ir/ir.ts";
 import { planPass, windowWords } from "../../ir/sweep/plan.ts";
 import { effectsOf, planesOf, recordsOf, runStagesOf, type Stage, type Sweep } from "../../ir/sweep/sweep.ts";
 import { workPerCell } from "../../ir/sweep/work.ts";
-import { forEachExpression, forEachStatement } from "../../ir/walk.ts";
+import { addressOf, forEachExpression, forEachStatement } from "../../ir/walk.ts";
 import { recordIndicesOf, type Counters } from "./records.ts";
 
 export interface Obstacle {
@@ -33,7 +33,7 @@ export function obstacleIn(kernel: Kernel, counters: Counters): Obstacle | undef
   let found: Obstacle | undefined;
   const records = recordIndicesOf(kernel, counters) !== undefined;
   forEachStatement(kernel.body, (statement) => {
-    const address = statement.kind === "load" ? statement.from : statement.kind === "store" && statement.to;
+    const address = addressOf(statement);
     if (statement.kind === "loop")
       found ??= {
         reason: "it holds a loop that is not unrolled",

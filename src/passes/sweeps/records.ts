@@ -13,7 +13,7 @@ export function recordIndicesOf(kernel: Kernel, counters: Counters): readonly Va
   if (scatters.length === 0) return [];
   if (scatters.some(({ plane }) => plane.grid === kernel.grid)) return undefined;
   const captures = capturesOf(kernel);
-  const offsets = new Offsets([kernel.body], captures);
+  const offsets = new Offsets({ parameters: captures, body: kernel.body });
   const follow = (indices: readonly Expression[], capture: Variable): boolean => {
     const distances = new Set(indices.map((index) => offsets.difference(index, capture)));
     return distances.size === 1 && !distances.has(undefined);
