@@ -89,7 +89,7 @@ function unwatched(scope: Scope): string[] {
       [
         2,
         () =>
-          `trace[t % nl] = ${y}; ${dice.pick(["", "profile = 0.6 * east(profile, circular) - 0.3 * trace;"])}`,
+          `trace[t % nl] = ${y}; ${dice.pick(["", "trace[0] = rate;", "trace[t % nl] *= -0.9;", "profile = 0.6 * east(profile, circular) - 0.3 * trace;"])}`,
       ],
       [1, () => `${dice.pick(["level", "gain"])} = 0.5 * (${y} + ${dice.pick(["level", "gain"])});`],
     );
