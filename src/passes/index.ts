@@ -3,6 +3,7 @@ import type { Module } from "../ir/ir.ts";
 import { verifyModule } from "../ir/verify.ts";
 import { blockTime } from "./block-time.ts";
 import { gathersToOffsets } from "./gathers-to-offsets.ts";
+import { hoistChecks } from "./hoist-checks.ts";
 import { hoistFields } from "./hoist-fields.ts";
 import { hoistUploads } from "./hoist-uploads.ts";
 import { ifToSelect } from "./if-to-select.ts";
@@ -38,6 +39,7 @@ export const PASSES: readonly Pass[] = [
   { name: "rename-copies", level: 1, run: renameCopies },
   { name: "remove-downloads", level: 1, run: removeDownloads },
   { name: "gathers-to-offsets", level: 2, run: gathersToOffsets },
+  { name: "hoist-checks", level: 2, run: hoistChecks },
   { name: "share-sums", level: 2, run: shareSums },
   { name: "rename-before-saves", level: 2, run: renameBeforeSaves },
   { name: "rename-before-exits", level: 2, run: renameBeforeExits },
