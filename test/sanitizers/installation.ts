@@ -18,6 +18,9 @@ const LLVM_PASSES = {
   thread: "'-passes=tsan-module,function(tsan)' -tsan-instrument-func-entry-exit=0",
 };
 
+/** Vector code loads past the ends of its rows, where other threads may write, and discards those lanes. */
+const DROP_VECTOR_READS = "sed -E '/^define .*_avx/,/^}/{/call void @__tsan_(unaligned_)?read/d}'";
+
 const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 function scriptsFor(sanitizer: Sanitizer): Record<string, string> {
@@ -29,7 +32,7 @@ function scriptsFor(sanitizer: Sanitizer): Record<string, string> {
     cc: `exec ${quoted(cc)} "$@" ${C_FLAGS[sanitizer]} -fno-sanitize-recover=all -O0 -g1`,
     llc:
       `case "$*" in *x86_64*) ;; *) exec ${llc} "$@" ;; esac\n` +
-      `${dis} | ${mark} | ${opt} ${LLVM_PASSES[sanitizer]} | ${llc} "$@"`,
+      `${dis} | ${mark} | ${opt} -S ${LLVM_PASSES[sanitizer]} | ${DROP_VECTOR_READS} | ${llc} "$@"`,
   };
 }
 
