@@ -5,6 +5,7 @@ import type * as ast from "../parser/ast.ts";
 import { enterCells, leaveCells, requireHost } from "./cells.ts";
 import type { CellContext, Context } from "./context.ts";
 import { checkIntegerValue, checkValue } from "./expressions.ts";
+import { checkExtension } from "./extensions.ts";
 import { abandon, attempt, checkEach, fail, report, warn } from "./faults.ts";
 import { constantNumber, newVariable } from "./nodes.ts";
 import type { AxisPart, Domain, Expression, Grid, Statement } from "./program.ts";
@@ -44,6 +45,7 @@ export function checkRenderall(context: Context, syntax: Loop<"renderall">): Sta
   );
   const body = checkBranch(inner, syntax.body);
   if (!range || !path) abandon();
+  checkExtension(context, path, "renderall");
   requirePlane(range.domain.grid, range.part, syntax.domain.span);
   return leaveCells(inner, { kind: "render", ...range, path, color, body, span: syntax.span });
 }

@@ -25,7 +25,7 @@ const HABITS: ReadonlyMap<string, string> = new Map([
   ["HUGE_VAL", "write `inf`"],
   ["True", "write `true`"],
   ["False", "write `false`"],
-  ["stderr", "`printf` writes to standard output, and `fprintf` to a file by its path"],
+  ["stderr", '`fprintf` takes a path: write `"/dev/stderr"`'],
   ["color", "only a `renderall` has a `color`"],
   ...["np", "numpy", "math", "std"].map(
     (name) => [name, "call built-in functions by their bare names"] as const,

@@ -22,6 +22,7 @@ const STATEMENTS: Record<string, readonly string[]> = {
     "a = sqrtf(b);",
     "a = lenght(v);",
     "print(a);",
+    "a = log1p(b);",
     "size_t k;",
     "grid K[3];",
     "heat = left(heat, 0);",
@@ -233,6 +234,8 @@ const WARNINGS: readonly string[] = [
   "heat += d * d * spare;",
   "a = list[3];",
   "a == 1;",
+  'save("heat.h5", heat);',
+  'renderall cells in G to format("frame%d.jpg", n) color = heat;',
 ];
 
 function expectOne(severity: string, text: string): void {

@@ -4,6 +4,7 @@ import type { Call } from "../calls.ts";
 import { startWholeFieldWork } from "../cells.ts";
 import type { Context } from "../context.ts";
 import { checkValue } from "../expressions.ts";
+import { checkExtension } from "../extensions.ts";
 import { checkEach, fail } from "../faults.ts";
 import type { Expression, Field, Statement } from "../program.ts";
 import { fieldNamed, find, requireField, requireWritable } from "../scopes.ts";
@@ -114,5 +115,6 @@ function checkSave(context: Context, call: Call): Statement {
     fail(written.span, "only a `.vti` file holds several fields", {
       help: "save each field to a file of its own",
     });
+  checkExtension(context, path, "save");
   return { kind: "save", fields, path, span: call.span };
 }
