@@ -1,0 +1,67 @@
+/** Compiles the suite's programs into a folder, where `compare.py` runs each on a GPU and on the CPU. */
+import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { program } from "commander";
+import { readCase } from "../cases/case.ts";
+import { RELAYED, RELAYED_PROGRAM } from "../passes/relayed-loops.ts";
+import { argumentsOf } from "../random/generator/runs.ts";
+import { trialOfSeed } from "../random/search.ts";
+import { simulatedGpu } from "../simulator/build.ts";
+import { installation, type Source, tryCompile } from "../support/scout.ts";
+import { LOOPS, programOf } from "../sweeps/loops.ts";
+
+interface Program {
+  readonly name: string;
+  readonly source: Source;
+  readonly runs: readonly (readonly string[])[];
+}
+
+const options = program
+  .argument("<folder>")
+  .argument("[names...]", "only the programs whose names start with one of these")
+  .option("--seed <n>", "of the first random program", Number, 1)
+  .option("--random <n>", "how many random programs", Number, 300)
+  .option("--simulated", "also build for the simulated GPU")
+  .parse()
+  .opts<{ seed: number; random: number; simulated?: boolean }>();
+const [folder, ...names] = program.args;
+
+const inTests = (...path: string[]): string => join(import.meta.dirname, "..", ...path);
+
+/** Those with flags of their own are left to the suite. */
+function casesIn(...path: string[]): Program[] {
+  return readdirSync(inTests(...path))
+    .filter((name) => name.endsWith(".scout"))
+    .map((name) => readCase(inTests(...path, name)))
+    .filter(({ runs, flags }) => runs.length > 0 && flags.length === 0)
+    .map(({ file, runs }) => ({
+      name: `${path.at(-1)}-${basename(file, ".scout")}`,
+      source: { file },
+      runs: runs.map(({ args }) => args),
+    }));
+}
+
+function randomProgram(seed: number): Program {
+  const { text, runs } = trialOfSeed(seed);
+  return { name: `random-${seed}`, source: text, runs: runs.map((run) => argumentsOf(run).map(String)) };
+}
+
+const programs: Program[] = [
+  ...["core", "language", "loops", "errors", "speed"].flatMap((kind) => casesIn("cases", kind)),
+  ...casesIn("random", "regressions"),
+  ...Object.values(LOOPS).map((loop, n) => ({ name: `shape-${n}`, source: programOf(loop), runs: [[]] })),
+  { name: "relays", source: RELAYED_PROGRAM, runs: Object.keys(RELAYED).map((_, n) => [`${n}`, "140"]) },
+  { name: "ordering", source: { file: inTests("math", "ordering.scout") }, runs: [[]] },
+  ...Array.from({ length: options.random }, (_, n) => randomProgram(options.seed + n)),
+].filter(({ name }) => names.length === 0 || names.some((start) => name.startsWith(start)));
+
+mkdirSync(folder, { recursive: true });
+copyFileSync(join(import.meta.dirname, "compare.py"), join(folder, "compare.py"));
+const extraGpu = options.simulated ? simulatedGpu(installation) : undefined;
+for (const { name, source, runs } of programs) {
+  const { product, messages } = await tryCompile(source, { extraGpu });
+  if (product === undefined) throw new Error(`${name} does not compile:\n${messages}`);
+  writeFileSync(join(folder, name), product, { mode: 0o755 });
+  writeFileSync(join(folder, `${name}.json`), JSON.stringify(runs));
+}
+console.log(`${programs.length} programs are in ${folder}`);

@@ -1,0 +1,51 @@
+#!/usr/bin/env python3
+"""Runs the programs that build.ts put beside this script on the GPU and on the CPU, which must agree."""
+import argparse
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("names", nargs="*", help="only the programs whose names start with one of these")
+parser.add_argument("--launcher", default="", help="put before each run on the GPU; it must print nothing to stdout")
+parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+parser.add_argument("--limit", type=int, default=120, help="seconds for one run")
+options = parser.parse_args()
+
+
+def behaviour(command, device):
+    """Cells print in any order, and any of several may be the one that fails, so neither is compared."""
+    environment = {**os.environ, "SCOUT_DEVICE": device, "SCOUT_THREADS": "2"}
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            done = subprocess.run(command, env=environment, cwd=folder, capture_output=True, timeout=options.limit)
+        except subprocess.TimeoutExpired:
+            return f"no end on the {device}", b""
+    lines = re.findall(rb"\.scout:(\d+):", done.stderr)
+    return (done.returncode, sorted(done.stdout.splitlines()), lines[:1]), done.stderr
+
+
+def agrees(run):
+    path, arguments = run
+    expected, _ = behaviour([path, *arguments], "cpu")
+    found, errors = behaviour([*shlex.split(options.launcher), path, *arguments], "gpu")
+    if found != expected:
+        print(f"FAIL {path.name} {' '.join(arguments)}\n  cpu {expected!s:.300}\n  gpu {found!s:.300}", flush=True)
+        print(errors[-600:].decode(errors="replace"), end="", flush=True)
+    return found == expected
+
+
+lists = [path for path in sorted(HERE.glob("*.json")) if path.name.startswith(tuple(options.names) or "")]
+runs = [(path.with_suffix(""), arguments) for path in lists for arguments in json.loads(path.read_text())]
+with ThreadPoolExecutor(options.jobs) as pool:
+    agreed = sum(pool.map(agrees, runs))
+print(f"{agreed} of {len(runs)} runs of {len(lists)} programs agree")
+sys.exit(agreed < len(runs) or not runs)
