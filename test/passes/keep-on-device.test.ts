@@ -1,6 +1,6 @@
 // Scalars between kernels stay on the device: the same answers as -O0, and waits that do not grow with the steps.
 import { describe, expect, test } from "vitest";
-import { build, emit } from "../support/scout.ts";
+import { build, emit, type Outcome } from "../support/scout.ts";
 import { RELAYED, RELAYED_PROGRAM } from "./relayed-loops.ts";
 
 describe("loops with scalar code between their kernels", async () => {
@@ -60,7 +60,7 @@ test("an assertion that fails on the device ends the program as it does on the h
     build(failing, { level: 0, simulate: false }),
     build(failing),
   ]);
-  const tail = ({ status, stdout, stderr }) => ({
+  const tail = ({ status, stdout, stderr }: Outcome) => ({
     status,
     stdout,
     stderr: stderr.replace(/^.*?\.scout/, ""),
