@@ -1,8 +1,9 @@
 /** `--explain`: what became of each loop of foralls, and why. */
 import { locate, type Span } from "../diagnostics/span.ts";
 import type { Kernel, Launch, Module, Remark, Statement } from "../ir/ir.ts";
+import { planesUsedBy } from "../ir/plane-uses.ts";
 import { runStagesOf, reductionsOf, type Sweep } from "../ir/sweep/sweep.ts";
-import { bodiesOf, forEachStatement } from "../ir/walk.ts";
+import { bodiesOf, forEachStatement, variablesSetBy } from "../ir/walk.ts";
 import type { ProgramLayout } from "../llvm/abi.ts";
 import type { Schedule } from "../llvm/sweep-abi.ts";
 import { tileLength, type Tiling } from "../llvm/tiled-abi.ts";
@@ -68,6 +69,27 @@ function pace(schedules: readonly Schedule[]): string {
   return best === 1 ? "1 step a pass" : `${best} steps a pass`;
 }
 
+function kernelsOf(statement: Statement): readonly Kernel[] {
+  if (statement.kind === "step") return runStagesOf(statement.sweep.stages).map(({ kernel }) => kernel);
+  return statement.kind === "launch" ? [statement.kernel] : [];
+}
+
+function passEnders(
+  step: Extract<Statement, { kind: "step" }>,
+  members: readonly Member[],
+): readonly string[] {
+  const planes = planesUsedBy(step);
+  const kernels = members
+    .filter(
+      ({ statement }) =>
+        statement !== step && planesUsedBy(statement).some((plane) => planes.includes(plane)),
+    )
+    .flatMap(({ statement }) => kernelsOf(statement));
+  return step.sweep.repeats && kernels.length > 0
+    ? [`  a pass ends early on each turn that runs ${linesOf(kernels)}`]
+    : [];
+}
+
 function because({ reason, advice }: Remark): string {
   return advice ? `${reason}; ${advice}` : reason;
 }
@@ -81,17 +103,17 @@ class Explainer {
 
   loop(loop: Loop): readonly string[] {
     const members = membersOf(loop.body, false);
-    const staged = new Set(
-      members
-        .flatMap(({ statement }) => (statement.kind === "step" ? runStagesOf(statement.sweep.stages) : []))
-        .map(({ kernel }) => kernel.span),
+    const steps = members.map(({ statement }) => statement).filter(({ kind }) => kind === "step");
+    const staged = new Set(steps.flatMap(kernelsOf).map(({ span }) => span));
+    // A stage stands a second time, as a launch, on the way to a failed check.
+    const shown = members.filter(
+      ({ statement }) =>
+        statement.kind !== "launch" || !(staged.has(statement.kernel.span) || statement.kernel.relay),
     );
-    const work = members.flatMap(({ statement, conditional }) => {
-      if (statement.kind === "step") return this.sweep(statement.sweep);
-      // A stage stands a second time, as a launch, on the way to a failed check.
-      return statement.kind === "launch" && !staged.has(statement.kernel.span) && !statement.kernel.relay
-        ? [this.launch(statement, conditional)]
-        : [];
+    const work = shown.flatMap(({ statement, conditional }) => {
+      if (statement.kind === "step")
+        return [...this.sweep(statement.sweep, conditional), ...passEnders(statement, shown)];
+      return statement.kind === "launch" ? [this.launch(statement, conditional)] : [];
     });
     if (work.length === 0) return [];
     return [
@@ -104,7 +126,7 @@ class Explainer {
     return this.remarks.find(({ about }) => about === subject);
   }
 
-  private sweep(sweep: Sweep): readonly string[] {
+  private sweep(sweep: Sweep, conditional: boolean): readonly string[] {
     const runs = runStagesOf(sweep.stages);
     const renamings = sweep.stages.length - runs.length;
     const parts = [
@@ -116,7 +138,7 @@ class Explainer {
     const own = this.layout.sweeps.find((each) => each.sweep === sweep)!;
     const [apart, unblocked] = [this.remarkAbout(runs[0].kernel.span), this.remarkAbout(sweep)];
     return [
-      `${linesOf(runs.map(({ kernel }) => kernel))}: one sweep (${parts.join(", ")})`,
+      `${linesOf(runs.map(({ kernel }) => kernel))}: one sweep (${parts.join(", ")})${conditional ? ", on some turns" : ""}`,
       `  on a GPU: ${pace(own.gpu)}`,
       ...(own.cpu.length > 0
         ? [
@@ -144,16 +166,11 @@ class Explainer {
 
   private waits(members: readonly Member[]): readonly string[] {
     const always = members.filter(({ conditional }) => !conditional).map(({ statement }) => statement);
-    const runs = always.flatMap((statement) => {
-      if (statement.kind === "launch") return [{ kernels: [statement.kernel], results: statement.results }];
-      if (statement.kind !== "step" || statement.sweep.repeats) return [];
-      return [
-        {
-          kernels: runStagesOf(statement.sweep.stages).map(({ kernel }) => kernel),
-          results: statement.results,
-        },
-      ];
-    });
+    const runs = always
+      .filter(
+        (statement) => statement.kind === "launch" || (statement.kind === "step" && !statement.sweep.repeats),
+      )
+      .map((run) => ({ kernels: kernelsOf(run), results: variablesSetBy(run) }));
     const resultLines = (promised: boolean): string => {
       const kernels = runs
         .filter(({ results }) => results.some(({ promise }) => (promise ?? false) === promised))

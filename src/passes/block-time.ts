@@ -13,7 +13,7 @@ import type { Module, Plane, Procedure, Remark, Statement, Variable } from "../i
 import { Offsets } from "../ir/offsets.ts";
 import { planesOf, recordsOf, reductionsOf, type Sweep } from "../ir/sweep/sweep.ts";
 import { countSets, forEachStatement, mapBodies, someStatement, variablesSetBy } from "../ir/walk.ts";
-import { livePlanes } from "./liveness.ts";
+import { livePlanes, liveVariables, type Liveness } from "./liveness.ts";
 import { forecastOf } from "./sweeps/forecast.ts";
 import { safeForGuesses } from "./sweeps/guesses.ts";
 import {
@@ -24,6 +24,7 @@ import {
   type Callees,
 } from "./sweeps/host-effects.ts";
 import { interruptionOf, mapOwnSteps, type Step } from "./sweeps/interruptions.ts";
+import type { Obstacle } from "./sweeps/obstacles.ts";
 import {
   emptyDraft,
   gridOf,
@@ -64,6 +65,7 @@ interface Shared {
 class Blocker {
   private readonly offsets: Offsets;
   private readonly liveAfter: ReadonlyMap<Statement, ReadonlySet<Plane>>;
+  private liveVariables?: Liveness<Variable>;
   /** By the statements visited so far. */
   private readonly alreadySet: Set<Variable>;
 
@@ -117,6 +119,7 @@ class Blocker {
       offsets: this.offsets,
       callees: this.shared.callees,
       mayRecord: this.shared.mayRecord,
+      liveBefore: (this.liveVariables ??= liveVariables(this.procedure)).before,
       varying: this.varyingIn(original),
       written: planesWrittenIn(original.body),
       isOuter: someStatement(original.body, (inner) => inner.kind === "loop" && holdsLaunch(inner)),
@@ -129,7 +132,9 @@ class Blocker {
       if (interruption) return this.remark(step, interruption);
       if (reductionsOf(sweep.stages).length === 0) return { ...step, sweep };
       if (recordsOf(sweep.stages).length > 0)
-        return this.remark(step, "it scatters to another grid, and also gives the host a value every step");
+        return this.remark(step, {
+          reason: "it scatters to another grid, and also gives the host a value every step",
+        });
       const ahead = safeForGuesses(sweep);
       const repeated = { ...step, sweep: ahead, arguments: ahead.parameters.map(({ variable }) => variable) };
       const trial = {
@@ -137,7 +142,7 @@ class Blocker {
         body: mapOwnSteps(loop.body, (other) => (other === step ? repeated : other)),
       };
       const forecast = forecastOf(trial, ahead, { setBefore, harmless: this.shared.harmless });
-      if (!forecast) return this.remark(step, "each step needs a result of the one before it");
+      if (!forecast) return this.remark(step, { reason: "each step needs a result of the one before it" });
       forecasts.push(...forecast);
       return repeated;
     };
@@ -145,8 +150,8 @@ class Blocker {
     return { ...loop, body: [...forecasts, ...body] };
   }
 
-  private remark(step: Step, reason: string): Step {
-    this.shared.remarks.push({ about: step.sweep, reason });
+  private remark(step: Step, obstacle: Obstacle): Step {
+    this.shared.remarks.push({ about: step.sweep, ...obstacle });
     return step;
   }
 

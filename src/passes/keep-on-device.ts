@@ -10,7 +10,7 @@
  */
 import type { Module, Procedure, Statement, Variable } from "../ir/ir.ts";
 import type { Sweep } from "../ir/sweep/sweep.ts";
-import { countSets, forEachStatement, mapBodies } from "../ir/walk.ts";
+import { forEachStatement, mapBodies } from "../ir/walk.ts";
 import { liveVariables, type Liveness } from "./liveness.ts";
 import { ownStatementsOf, Surroundings, type Loop } from "./promises/surroundings.ts";
 import { Placement, type Promises } from "./promises/placement.ts";
@@ -66,14 +66,6 @@ function isWorthTrying(procedure: Procedure, { procedures }: Shared): boolean {
   return !reached.has(procedure);
 }
 
-function setInLoopsOf({ body }: Procedure): ReadonlySet<Variable> {
-  const found = new Set<Variable>();
-  forEachStatement(body, (loop) => {
-    if (loop.kind === "loop") for (const target of countSets(loop.body).keys()) found.add(target);
-  });
-  return found;
-}
-
 /** The fewest of the sources with which the host waits least. */
 function worthKeeping(
   sources: readonly Statement[],
@@ -98,7 +90,7 @@ class Keeper {
     procedure: Procedure,
     private readonly shared: Shared,
   ) {
-    this.live = liveVariables(procedure, setInLoopsOf(procedure));
+    this.live = liveVariables(procedure);
   }
 
   /** Of a body outside any loop of kernels. */

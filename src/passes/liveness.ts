@@ -2,7 +2,7 @@
 import type { Label, Plane, Procedure, Statement, Variable } from "../ir/ir.ts";
 import { planesUsedBy } from "../ir/plane-uses.ts";
 import { effectsOf } from "../ir/sweep/sweep.ts";
-import { variablesSetBy } from "../ir/walk.ts";
+import { countSets, forEachStatement, variablesSetBy } from "../ir/walk.ts";
 import { variablesReadBy } from "./sweeps/host-effects.ts";
 
 export interface Liveness<Item> {
@@ -97,11 +97,12 @@ export function livePlanes({ body, parameters }: Procedure): Liveness<Plane> {
   return livenessOf(body, given, planeUses);
 }
 
-/** Of the `followed` ones alone. */
-export function liveVariables(
-  { body, results }: Procedure,
-  followed: ReadonlySet<Variable>,
-): Liveness<Variable> {
+/** Of those that are set in a loop, since following all would make the sets large. */
+export function liveVariables({ body, results }: Procedure): Liveness<Variable> {
+  const followed = new Set<Variable>();
+  forEachStatement(body, (loop) => {
+    if (loop.kind === "loop") for (const target of countSets(loop.body).keys()) followed.add(target);
+  });
   const among = (variables: readonly Variable[]): Variable[] =>
     variables.filter((each) => followed.has(each));
   return livenessOf(body, among(results), (statement) => ({

@@ -4,21 +4,10 @@
  *
  *     %old = load @u[%x, %y]                %push = sin(%t)
  *     store @u[%x, %y], %old + sin(%t)  ⇒   launch part [%x, %y] { output @u = @u{0, 0} + %push }
- *
- * Under an `if`, the part is made empty instead.
  */
 import type { Span } from "../diagnostics/span.ts";
-import { select, set, variable, zero } from "../ir/build.ts";
-import type {
-  Expression,
-  Grid,
-  Launch,
-  Module,
-  Neighbour,
-  Procedure,
-  Statement,
-  Variable,
-} from "../ir/ir.ts";
+import { set, variable } from "../ir/build.ts";
+import type { Expression, Grid, Module, Neighbour, Procedure, Statement, Variable } from "../ir/ir.ts";
 import { Offsets } from "../ir/offsets.ts";
 import { effectsOf } from "../ir/sweep/sweep.ts";
 import {
@@ -64,8 +53,6 @@ function stencilGrids(body: readonly Statement[], counters = countSets(body)): G
 class Mover {
   private readonly offsets: Offsets;
   private readonly readCounts = new Map<Variable, number>();
-  private readonly moved = new Set<Statement>();
-  private readonly hoisted = new Set<Variable>();
 
   constructor(
     procedure: Procedure,
@@ -91,51 +78,10 @@ class Mover {
             span: statement.span,
           }),
         });
-      else if (statement.kind === "if") done.push(...this.conditional(statement, around));
       else if (!around || !this.moveStore(statement, done, around))
         done.push(mapBodies(statement, (nested) => this.body(nested, around)));
     }
     return done;
-  }
-
-  private conditional(original: Extract<Statement, { kind: "if" }>, around?: Around): readonly Statement[] {
-    const statement = {
-      ...original,
-      then: this.body(original.then, around),
-      otherwise: this.body(original.otherwise, around),
-    };
-    const split = statement.then.findIndex((inner) => this.moved.has(inner));
-    const [scalar, launches] = [statement.then.slice(0, split), statement.then.slice(split)];
-    const isScalar = scalar.every((inner) =>
-      inner.kind === "load"
-        ? inner.from.kind === "entry" || !around?.grids.has(inner.from.plane.grid)
-        : inner.kind === "set" || inner.kind === "check" || inner.kind === "call",
-    );
-    if (
-      split < 0 ||
-      statement.otherwise.length > 0 ||
-      !isScalar ||
-      !launches.every((inner) => this.moved.has(inner))
-    )
-      return [statement];
-
-    const happens = variable("happens", "bool");
-    const needed = new Set(launches.flatMap(variablesReadBy));
-    const setInside = [...countSets(scalar).keys()].filter((name) => needed.has(name));
-    if (!setInside.every((name) => this.hoisted.has(name) || this.offsets.isStable(name))) return [statement];
-    const unlessIdle = (launch: Launch): Launch => ({
-      ...launch,
-      part: launch.part.with(0, {
-        ...launch.part[0]!,
-        high: select(happens, launch.part[0]!.high, launch.part[0]!.low),
-      }),
-    });
-    return [
-      set(happens, statement.condition),
-      ...setInside.map((name) => set(name, zero(name.type))),
-      { ...statement, condition: happens, then: scalar },
-      ...launches.map((inner) => (inner.kind === "launch" ? unlessIdle(inner) : inner)),
-    ];
   }
 
   /** Takes the loads that the store needs out of `done`, and adds the launch. */
@@ -155,7 +101,6 @@ class Mover {
       if (mentions(expression, inside)) return mapOperands(expression, forKernel);
       if (expression.kind === "variable" || expression.kind === "constant") return expression;
       const scalar = variable("scalar", expression.type);
-      this.hoisted.add(scalar);
       hoisted.push(set(scalar, expression));
       return scalar;
     };
@@ -180,7 +125,6 @@ class Mover {
       launch,
     ];
     for (const each of slice) done.splice(done.lastIndexOf(each), 1);
-    for (const each of added) this.moved.add(each);
     done.push(...hoisted, ...added);
     return true;
   }

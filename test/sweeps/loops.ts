@@ -54,6 +54,18 @@ export const LOOPS: Readonly<Record<string, Loop>> = {
       forall cells (i, j) in G[nx - 1, :] if (u > 1.2) column[t + 1, j] = u - south(u, 0);`,
     after: "seen = sum(row * double(weight(position()))) + sum(column * double(weight(position())));",
   },
+  "walls and points on some turns, and an option": {
+    rank: 2,
+    fields: "int pushes; bool damped = nx % 3 == 0;",
+    step: `if (t % 4 == 0) forall cells in G[0, :] u = 1;
+      u = 0.28 * ${FIVE_POINT("0")};
+      if (t < 3) u[nx / 2, ny / 2] = 5;
+      else if (t % 3 == 1) {
+        pushes++;
+        forall cells in G[:, ny - 1] u += pushes;
+      } else u[nx - 1, 0] -= 0.5 * pushes;
+      if (damped) u *= 0.9;`,
+  },
   "staggered sites and parts": {
     rank: 2,
     fields: "float@yface G ex; float@xface G ey;",

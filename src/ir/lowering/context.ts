@@ -75,7 +75,9 @@ export interface Context {
   readonly inLoop: boolean;
   /** Whether the nearest loop that is kept holds a forall. */
   readonly amongForalls?: boolean;
-  /** A loop around this point does. */
+  /** The `if`s whose answers were taken before the loops around this point. */
+  readonly decided?: ReadonlyMap<typed.Statement, boolean>;
+  /** Whether a loop around this point shows its progress. */
   readonly showsProgress?: boolean;
   /** How many times the unrolled loops around this point repeat it. */
   readonly copies: number;

@@ -5,6 +5,7 @@ import { isConstant, not } from "../build.ts";
 import type { Expression, Label } from "../ir.ts";
 import { exitTo, lookUp, type Context } from "./context.ts";
 import { lowerScalar } from "./expressions.ts";
+import { nextOptionOf, type Option } from "./options.ts";
 import { placeOf, valueOf, write, type Place } from "./places.ts";
 import { countOf, reportProgress, type Count } from "./progress.ts";
 import { lowerScope, lowerStatements } from "./statements.ts";
@@ -25,12 +26,22 @@ const MAX_UNROLLED_WEIGHT = 40_000;
 export function lowerLoop(context: Context, loop: Loop): void {
   const course = foresee(context, loop, turnLimit(context, loop));
   if (course) return unroll(context, loop, course);
+  const option = nextOptionOf(context, loop);
+  if (option) return lowerVersions(context, loop, option);
   const count = countOf(context, loop);
   if (!count) return keepLoop(context, loop);
   const returnTo = context.returnTo && { ...context.returnTo, endsProgress: true };
   context.code.add({ kind: "startProgress", span: loop.span });
   keepLoop({ ...context, showsProgress: true, returnTo }, loop, count);
   context.code.add({ kind: "endProgress" });
+}
+
+function lowerVersions(context: Context, loop: Loop, option: Option): void {
+  const condition = lowerScalar(context, option.condition);
+  const copies = context.copies * (condition.kind === "constant" ? 1 : 2);
+  const version = (answer: boolean) => (): void =>
+    lowerLoop({ ...context, copies, decided: new Map(context.decided).set(option, answer) }, loop);
+  context.code.when(condition, version(true), version(false));
 }
 
 function keepLoop(context: Context, loop: Loop, count?: Count): void {

@@ -3,6 +3,7 @@ import type { Label, Statement } from "../../ir/ir.ts";
 import { planesUsedBy } from "../../ir/plane-uses.ts";
 import { planesOf, type Sweep } from "../../ir/sweep/sweep.ts";
 import { mapBodies, someStatement } from "../../ir/walk.ts";
+import type { Obstacle } from "./obstacles.ts";
 
 export type Step = Extract<Statement, { kind: "step" }>;
 
@@ -30,20 +31,26 @@ export function mapOwnSteps(
   });
 }
 
-export function interruptionOf(sweep: Sweep, neighbours: readonly Statement[]): string | undefined {
+export function interruptionOf(sweep: Sweep, neighbours: readonly Statement[]): Obstacle | undefined {
   const planes = planesOf(sweep);
   for (const statement of neighbours) {
-    if (statement.kind === "clock") return "the loop reads the clock every step";
+    if (statement.kind === "clock") return { reason: "the loop reads the clock every step" };
     if (statement.kind === "block" || statement.kind === "loop") {
       const inner = interruptionOf(
         sweep,
         untilSkipped(statement.body, statement.kind === "block" ? [statement.label] : []),
       );
-      if (inner) return inner;
+      const walksElements =
+        statement.kind === "loop" &&
+        !someStatement(statement.body, ({ kind }) => kind === "launch" || kind === "step");
+      if (inner)
+        return walksElements
+          ? { ...inner, advice: "write the loop over its elements as a forall over a part" }
+          : inner;
     }
     const used =
       statement.kind !== "upload" && planesUsedBy(statement).find((plane) => planes.includes(plane));
-    if (used) return `the rest of the loop uses \`${used.name}\` every step`;
+    if (used) return { reason: `the rest of the loop uses \`${used.name}\` every step` };
   }
   return undefined;
 }

@@ -27,6 +27,7 @@ import {
   type Resource,
 } from "./host-effects.ts";
 import { obstacleIn, obstacleToJoining, type Obstacle } from "./obstacles.ts";
+import { isThin, predicated, wallsIn } from "./predicates.ts";
 import { recordIndicesOf } from "./records.ts";
 
 export interface LoopFacts {
@@ -35,6 +36,7 @@ export interface LoopFacts {
   readonly callees: Callees;
   /** The variables that may differ from one turn to the next. */
   readonly varying: ReadonlySet<Variable>;
+  readonly liveBefore: ReadonlyMap<Statement, ReadonlySet<Variable>>;
   /** The planes that its kernels and renamings change. */
   readonly written: ReadonlySet<Plane>;
   /** Whether it holds another loop of foralls, where most of the time will go. */
@@ -56,9 +58,6 @@ export interface Draft {
   readonly late: readonly HostEffects[];
 }
 
-/** A part this narrow on some axis is a wall. */
-const THIN = 8;
-
 export function emptyDraft(grid: Grid): Draft {
   return { grid, before: [], stages: [], after: [], parameters: new Map(), results: [], late: [] };
 }
@@ -72,20 +71,13 @@ function isRenaming(statement: Statement): statement is Renaming {
 }
 
 /** Of a statement that could be a stage. */
-export function gridOf(statement: Statement, { written }: LoopFacts): Grid | undefined {
+export function gridOf(statement: Statement, { written, offsets }: LoopFacts): Grid | undefined {
+  if (statement.kind === "if") return wallsIn(statement, offsets)[0]?.kernel.grid;
   if (statement.kind === "launch") return statement.kernel.grid;
   if (isRenaming(statement)) return effectsOf(statement).writes[0].grid;
   const isTap =
     statement.kind === "load" && isFixedElement(statement.from) && written.has(statement.from.plane);
   return isTap ? planesUsedBy(statement)[0].grid : undefined;
-}
-
-function isThin({ part }: Launch, offsets: Offsets): boolean {
-  const isNear = (high: Expression, low: Expression): boolean =>
-    (offsets.difference(high, low) ?? Infinity) <= THIN;
-  return part.some(
-    (range) => range && isNear(range.high.kind === "select" ? range.high.then : range.high, range.low),
-  );
 }
 
 export function take(draft: Draft, statement: Statement, facts: LoopFacts): Draft | Obstacle {
@@ -104,9 +96,19 @@ export function take(draft: Draft, statement: Statement, facts: LoopFacts): Draf
     const tapped = takeLaunch(draft, launch, facts);
     return isObstacle(tapped) ? tapped : withLate(tapped, decode, facts);
   }
+  if (wallsIn(statement, facts.offsets).length > 0) return takeWalls(draft, statement, facts);
   if (statement.kind === "upload" && !draft.late.some(({ planes }) => planes.has(statement.plane)))
     return planesOf(draft).includes(statement.plane) ? draft : withEarly(draft, statement);
   return takeScalarWork(draft, statement, facts);
+}
+
+function takeWalls(draft: Draft, statement: Statement, facts: LoopFacts): Draft | Obstacle {
+  const { statements, varying } = predicated(statement, facts);
+  const withConditions = { ...facts, varying: new Set([...facts.varying, ...varying]) };
+  return statements.reduce<Draft | Obstacle>(
+    (next, inner) => (isObstacle(next) ? next : take(next, inner, withConditions)),
+    draft,
+  );
 }
 
 function elsewhere(draft: Draft, statement: Statement, { mayRecord }: LoopFacts): Obstacle {
