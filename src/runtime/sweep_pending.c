@@ -152,12 +152,13 @@ static bool can_share_pass(const ScoutSweep *sweep, const ScoutWord *first, cons
   return true;
 }
 
-// Tiles run in any order, so two steps of a pass must not record in one place.
+// Tiles run in any order, so two steps of a pass must not record in one place. An index follows only
+// the low 32 bits of its argument.
 static bool records_anew(const ScoutPending *pending, const ScoutWord *arguments) {
   const ScoutSweep *sweep = pending->sweeper.sweep;
   for (int64_t n = 0; n < sweep->argumentCount; n++)
     for (int64_t step = 0; sweep->varies[n] & SCOUT_INDEXES_RECORD && step < pending->taken; step++)
-      if (pending->steps[step * sweep->argumentCount + n] == arguments[n]) return false;
+      if ((uint32_t)pending->steps[step * sweep->argumentCount + n] == (uint32_t)arguments[n]) return false;
   return true;
 }
 

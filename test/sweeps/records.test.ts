@@ -41,6 +41,24 @@ test.for(DEVICES)(
   },
 );
 
+test("steps keep their order where their indices differ only in bits that a cast drops", async () => {
+  const source = `
+    void main(int steps) {
+      uniform grid G[300, 90];
+      uniform grid Traces[300, 1];
+      int@cell G u;
+      int@cell Traces trace;
+      for (int t = 0; t < steps; t++) {
+        u = north(u, circular) + 1;
+        long wide = long(t) << 32;
+        forall cells (i, j) in G[:, 70 - 50 * (t % 2)] trace[i, int(wide)] = u;
+      }
+      printf("%d", min(trace));
+    }`;
+  const program = await build(source, { simulate: false });
+  expect((await program.run({ args: ["8"], env: { SCOUT_CPU_TILES: "8,0,0,16" } })).stdout).toBe("8");
+});
+
 test("many steps take a launch", async () => {
   const stats = join(scratchFolder(), "stats.json");
   await blocked.run({ device: "gpu", args: ["40", "40"], env: { SCOUT_STATS: stats } });
