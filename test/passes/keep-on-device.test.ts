@@ -1,6 +1,6 @@
 // Scalars between kernels stay on the device: the same answers as -O0, and waits that do not grow with the steps.
 import { describe, expect, test } from "vitest";
-import { build, emit, type Outcome } from "../support/scout.ts";
+import { build, DEVICES, emit, type Outcome } from "../support/scout.ts";
 import { RELAYED, RELAYED_PROGRAM } from "./relayed-loops.ts";
 
 describe("loops with scalar code between their kernels", async () => {
@@ -73,6 +73,26 @@ test("an assertion that fails on the device ends the program as it does on the h
   });
   expect(tail(await optimised.run())).toEqual(expected);
   expect(tail(await optimised.run({ device: "gpu" }))).toEqual(expected);
+});
+
+test("a loop on the host does not overtake the assertion that makes it end", async () => {
+  const source = `
+    void main() {
+      uniform grid G[100];
+      double@cell G u = 1;
+      for (int t = 0, turns = 0; ; t++) {
+        double total = sum(u);
+        assert(total > 0, "nothing is left");
+        if (t == 3) for (double x = 0; x < 1; x += total) turns++;
+        u = t == 2 ? 0 : u / total + turns;
+      }
+    }`;
+  const program = await build(source);
+  for (const device of DEVICES)
+    expect(await program.run({ device })).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/:7:.*nothing is left/),
+    });
 });
 
 test("a result that the host needs at once gets no relay, and nor does any under MPI", async () => {

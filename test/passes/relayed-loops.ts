@@ -37,6 +37,12 @@ export const RELAYED: Record<string, [string, number]> = {
     `s = max(u); u = u / s + 1; if (t % 1000 == 5) printf("%g\\n", s);`,
     0,
   ],
+  "a function takes a field for its size": [`${SMOOTH} u /= perColumn(u, sum(u));`, 0],
+  "a branch gives a scalar the result that it had before": [
+    `double all = sum(double(u)); u = u / all + 1; total = all; if (t == 500) break;
+     if (t == 0) total = all; else { if (t == 500) printf("never\\n"); total = 2; }`,
+    0,
+  ],
   "a test ends the loop": [
     `double a = sum(u * u) / sum(u); u = u / a + 0.1; if (max(u) > 1e9 || t == 500) break;`,
     1,
@@ -50,6 +56,9 @@ export const RELAYED_PROGRAM = `
   float limited(float value, int t) {
     if (value > 100) return 0.5;
     return 1 / (value + 1 / (t + 1));
+  }
+  float perColumn(const float@cell H[nx, ny] field, float value) {
+    return value / nx;
   }
   void main(int which, int steps, int width = 40) {
     uniform grid G[width, 12];

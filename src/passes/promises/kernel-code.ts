@@ -1,6 +1,6 @@
 /** Host code, as it would stand in a kernel that the host does not wait for. */
 import { set } from "../../ir/build.ts";
-import type { Expression, Plane, Procedure, Statement, Variable } from "../../ir/ir.ts";
+import type { Expression, Plane, Procedure, Statement } from "../../ir/ir.ts";
 import { MAX_FAILURE_VALUES } from "../../ir/ir.ts";
 import { expressionsOf, forEachSubexpression, rewriteStatements, someStatement } from "../../ir/walk.ts";
 import { isFloating } from "../../numeric/scalar.ts";
@@ -28,8 +28,9 @@ export function asKernelCode(
       if (call.arguments.some(({ kind }) => kind === "array")) return call;
       const callee = permissions.procedures.get(call.callee)!;
       return [
-        ...callee.parameters.map((parameter, n) =>
-          set(parameter as Variable, call.arguments[n] as Expression),
+        // A callee that only computes may take a field for its sizes, which are parameters too.
+        ...callee.parameters.flatMap((parameter, n) =>
+          parameter.kind === "variable" ? set(parameter, call.arguments[n] as Expression) : [],
         ),
         ...inlined(callee.body),
         ...call.results.map((result, n) => set(result, callee.results[n])),

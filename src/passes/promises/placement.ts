@@ -106,7 +106,9 @@ export class Placement {
       return [run];
     }
     if (statement.kind === "loop") return finisher.loop(statement);
-    const inherited = statement.kind === "if" ? this.promises : new Map();
+    const inherited = new Map(statement.kind === "if" ? this.promises : []);
+    // A branch that gave one of these its old promise again would not know that it had changed it.
+    for (const target of this.around.summaryOf(statement).sets) inherited.delete(target);
     return [mapBodies(statement, (body) => finisher.branch(body, inherited))];
   }
 
@@ -149,9 +151,9 @@ export class Placement {
     for (const target of sets) this.promises.delete(target);
   }
 
-  private mayOvertakeRelay({ effects, reads, needs }: Summary): boolean {
+  private mayOvertakeRelay({ effects, reads, needs, mayNotEnd }: Summary): boolean {
     const { changed, planes, canFail } = this.relay;
-    if (effects.pinned || (canFail && (effects.prints || effects.mayFail))) return false;
+    if (effects.pinned || (canFail && (effects.prints || effects.mayFail || mayNotEnd))) return false;
     if ([...effects.planes].some((plane) => planes.has(plane))) return false;
     return ![...reads, ...needs].some((name) => changed.has(name));
   }

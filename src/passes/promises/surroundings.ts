@@ -18,6 +18,8 @@ export interface Summary {
   readonly sets: readonly Variable[];
   /** The variables that must have their values on the host when it starts, unless it goes in a relay. */
   readonly needs: readonly Variable[];
+  /** It may hold a loop that ends only because of an assertion before it. */
+  readonly mayNotEnd: boolean;
   /** What it would be in a relay, if it can be in one. */
   readonly code?: readonly Statement[];
 }
@@ -95,7 +97,8 @@ export class Surroundings {
           mayLoad: (plane) => this.written.has(plane),
           mayStore: (plane) => !this.readByHost.has(plane),
         });
-    return { effects, reads, sets, code, needs: this.needsOf(statement, reads, sets) };
+    const mayNotEnd = !code && someStatement([statement], ({ kind }) => kind === "loop" || kind === "call");
+    return { effects, reads, sets, code, mayNotEnd, needs: this.needsOf(statement, reads, sets) };
   }
 
   private needsOf(
