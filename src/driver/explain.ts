@@ -3,7 +3,7 @@ import { locate, type Span } from "../diagnostics/span.ts";
 import type { Kernel, Launch, Module, Remark, Statement } from "../ir/ir.ts";
 import { planesUsedBy } from "../ir/plane-uses.ts";
 import { runStagesOf, reductionsOf, type Sweep } from "../ir/sweep/sweep.ts";
-import { bodiesOf, forEachStatement, variablesSetBy } from "../ir/walk.ts";
+import { addressOf, bodiesOf, forEachStatement, variablesSetBy } from "../ir/walk.ts";
 import type { ProgramLayout } from "../llvm/abi.ts";
 import type { Schedule } from "../llvm/sweep-abi.ts";
 import { tileLength, type Tiling } from "../llvm/tiled-abi.ts";
@@ -195,7 +195,7 @@ class Explainer {
         statement.kind === kind && "plane" in statement ? [`\`${statement.plane.name}\``] : [],
       );
     const reached = members.flatMap(({ statement, conditional }) => {
-      const address = statement.kind === "load" ? statement.from : statement.kind === "store" && statement.to;
+      const address = addressOf(statement);
       return address && address.kind === "element"
         ? [`\`${address.plane.name}\`${conditional ? " (on some turns)" : ""}`]
         : [];
