@@ -52,7 +52,8 @@ export class Offsets {
   }
 
   private sumOf(expression: Expression, depth: number): Sum {
-    const isIndex = ({ type }: Expression): boolean => type === "int" || type === "long";
+    const isIndex = ({ type }: Expression): boolean =>
+      type === "int" || type === "unsigned" || type === "long";
     const defined = expression.kind === "variable" && depth > 0 && this.definitions.get(expression);
     if (defined) return this.sumOf(defined, depth - 1);
     if (expression.kind === "constant")

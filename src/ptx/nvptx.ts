@@ -67,6 +67,11 @@ define internal i32 @gpu.ballot(i1 %vote) alwaysinline convergent {
   %votes = call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 %vote)
   ret i32 %votes
 }
+declare void @llvm.nvvm.bar.warp.sync(i32)
+define internal void @gpu.warpBarrier() alwaysinline convergent {
+  call void @llvm.nvvm.bar.warp.sync(i32 -1)
+  ret void
+}
 declare void @llvm.nvvm.barrier0()
 define internal void @gpu.barrier() alwaysinline convergent {
   call void @llvm.nvvm.barrier0()

@@ -5,6 +5,7 @@ export interface GpuPlatform {
    * - `i32 @gpu.thread.x()`, and `.y`; likewise `gpu.blockSize`, and with `.z` too, `gpu.block` and `gpu.gridSize`
    * - `i32 @gpu.shuffle(i32 value, i32 lane)`: the value of that lane, modulo 32. The whole warp calls it
    * - `i32 @gpu.ballot(i1)`: a bit for each lane that passed true. The whole warp calls it
+   * - `void @gpu.warpBarrier()`: orders the accesses of a warp's lanes to memory. The whole warp calls it
    * - `void @gpu.barrier()`: the whole block calls it
    * - `i8 addrspace(3)* @gpu.shared()`: the block's dynamic shared memory, aligned to 16
    * - `void @gpu.storeIf.N(i1, i8 addrspace(1)*, i32, …)`: one aligned store of N = 1, 2 or 4 words, if the condition holds

@@ -162,6 +162,7 @@ function rankOf(own: SortThread, digit: Value): Value {
       earlier,
     ),
   );
+  unit.call("gpu.warpBarrier"); // another lane may take the same counter next
   const lowestPeer = own.ones(int.and(unit.builder.CreateNot(peers), int.add(peers, -1)));
   return int.add(device.shuffle("int", unit.read(earlier), lowestPeer), below);
 }

@@ -95,6 +95,10 @@ define internal i32 @gpu.shuffle(i32 %value, i32 %lane) alwaysinline convergent 
   %other = call i32 %shuffle(i32 %value, i32 %lane) convergent
   ret i32 %other
 }
+define internal void @gpu.warpBarrier() alwaysinline convergent {
+  %met = call i32 @gpu.shuffle(i32 0, i32 0)
+  ret void
+}
 define internal void @gpu.barrier() alwaysinline convergent {
   %barrier = load void ()*, void ()** getelementptr (%Place, %Place* @simulated_place, i32 0, i32 3)
   call void %barrier() convergent

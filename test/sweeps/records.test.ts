@@ -91,6 +91,14 @@ test.for([
   );
 });
 
+test("an unsigned counter indexes a record too", async () => {
+  const source = programWith("forall cells (i, j) in G[:, 5] trace[i, t] = u;").replace(
+    "int t = 0",
+    "unsigned t = 0",
+  );
+  expect(await emit(source, { goal: "explain" })).toContain("2 kernels fused");
+});
+
 test("a loop that records does not run ahead, and under MPI it is not blocked", async () => {
   const watched = await emit(programWith(`${RECORD} seen += max(u);`), { goal: "explain" });
   expect(watched).toContain("not blocked in time: it scatters to another grid");

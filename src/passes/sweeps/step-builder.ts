@@ -113,7 +113,9 @@ function takeWalls(draft: Draft, statement: Statement, facts: LoopFacts): Draft 
 
 function elsewhere(draft: Draft, statement: Statement, { mayRecord }: LoopFacts): Obstacle {
   const reason = "it is on another grid";
-  const listens = mayRecord && planesUsedBy(statement).some((plane) => writtenBy(draft).includes(plane));
+  const listens =
+    mayRecord &&
+    planesUsedBy(statement).some((plane) => plane.grid === draft.grid && writtenBy(draft).includes(plane));
   const advice = `to record cells every step, write a forall over those cells, as in \`forall cells (i, j) in ${draft.grid.name}[:, 5] trace[i, t] = u;\``;
   return listens && draft.grid.size.length === 2 ? { reason, advice } : { reason };
 }
