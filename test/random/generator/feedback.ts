@@ -89,6 +89,11 @@ function unwatched(scope: Scope): string[] {
       [
         2,
         () =>
+          `level = ${y}; if (t % 3 == 0) level = ${y}; else { if (t == stop) ${dice.pick(['printf("here\\n");', "tally++;"])} ${dice.pick(["level", y])} = 0.25; }`,
+      ],
+      [
+        2,
+        () =>
           `trace[t % nl] = ${y}; ${dice.pick(["", "trace[0] = rate;", "trace[t % nl] *= -0.9;", "profile = 0.6 * east(profile, circular) - 0.3 * trace;"])}`,
       ],
       [1, () => `${dice.pick(["level", "gain"])} = 0.5 * (${y} + ${dice.pick(["level", "gain"])});`],

@@ -84,6 +84,24 @@ function pulse(scope: Scope): string[] {
   return [`if (${test}) ${assignment(simpler(scope), element)}`];
 }
 
+/** Walls and points on some turns, in chains of `else`, with scalars that they change and read. */
+function occasionalWalls(scope: Scope): string[] {
+  const { dice } = scope;
+  const work = (): string => {
+    const field = pickField(scope, scope.fields);
+    return dice.choose(
+      [4, () => forall(simpler(scope), field, "wall")],
+      [2, () => assignment(simpler(scope), singleElement(scope, field))],
+      [2, () => dice.pick(["tally++;", "gain *= -0.9;"])],
+      [2, () => forall({ ...simpler(scope), scalars: [...VARIABLES] }, field, "mixed")],
+    );
+  };
+  const arm = (): string[] => times(dice.pick([1, 1, 2, 3]), work);
+  const opening = block(`if (${occasion(scope)})`, arm());
+  if (dice.chance(0.5)) return opening;
+  return [...opening, ...block("else", dice.chance(0.5) ? occasionalWalls(scope) : arm())];
+}
+
 /** A short loop over sources or receivers. */
 function shots(scope: Scope): string[] {
   const { dice, world } = scope;
@@ -105,6 +123,7 @@ export function companion(scope: Scope): string[] {
     [5, () => receivers(scope)],
     [2, () => pulse(scope)],
     [1, () => shots(scope)],
+    [4, () => occasionalWalls(scope)],
   );
 }
 
