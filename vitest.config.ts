@@ -7,6 +7,8 @@ export default defineConfig({
     globalSetup: "test/support/global-setup.ts",
     // The compiler recurses deeply. This much fits the usual limit of 8 MiB.
     execArgv: ["--stack-size=7000"],
+    // A worker loads the compiler and warms it up once, and not for each file.
+    isolate: false,
     maxWorkers: availableParallelism(),
     maxConcurrency: 2,
     testTimeout: 180_000,

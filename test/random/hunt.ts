@@ -15,6 +15,7 @@ interface Options {
   readonly mpi: number;
   readonly faults: string;
   readonly cases?: string;
+  readonly first?: boolean;
   readonly show?: boolean;
 }
 
@@ -32,6 +33,7 @@ const options = program
   .option("--shrink <seconds>", "how long to shrink each program that shows a fault", wholeNumber, 120)
   .option("--faults <folder>", "where those programs go", "dist/faults")
   .option("--cases <folder>", "also write the others there, with their output and their -O2 executables")
+  .option("--first", "stop at the first fault")
   .option("--show", "only print the programs")
   .parse()
   .opts<Options>();
@@ -71,6 +73,7 @@ function inScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
 
 async function hunt(seeds: readonly number[]): Promise<void> {
   const counts = new Map<string, number>();
+  let tried = 0;
   for (const seed of seeds) {
     const headings = await inScratchFolder(async (folder) => {
       const executable = join(folder, `random_${seed}`);
@@ -80,8 +83,10 @@ async function hunt(seeds: readonly number[]): Promise<void> {
     });
     for (const heading of headings) counts.set(heading, (counts.get(heading) ?? 0) + 1);
     console.log(`seed ${seed}: ${headings.join(", ")}`);
+    tried++;
+    if (options.first && counts.has("faulty")) break;
   }
-  console.log(`Of ${seeds.length} programs:`);
+  console.log(`Of ${tried} programs:`);
   for (const [heading, count] of [...counts].sort()) console.log(`${String(count).padStart(6)} ${heading}`);
 }
 

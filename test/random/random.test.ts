@@ -1,8 +1,10 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { testCases } from "../cases/suite.ts";
 import { scratchFolder, tryCompile } from "../support/scout.ts";
 import { caseText } from "./case-text.ts";
+import { BUGS } from "./planted/bugs.ts";
 import { trialOfSeed, trySeed } from "./search.ts";
 import { treatmentOf } from "./treatment.ts";
 
@@ -32,8 +34,13 @@ test("every level and device, and the evaluator, agree on the first programs", a
     expect(feats.filter((each) => each === feat).length, feat).toBeGreaterThanOrEqual(SEEDS.length / 3);
 });
 
+test.each(Object.entries(BUGS))("the bug %s still has its place to be planted", (_, { file, right }) => {
+  expect(readFileSync(join(import.meta.dirname, "../..", file), "utf8").split(right)).toHaveLength(2);
+});
+
 describe("programs that once showed a fault", () => {
   // Their grids are too small for the CPU to block unasked.
   beforeAll(() => void vi.stubEnv("SCOUT_CPU_TILES", "8"));
+  afterAll(() => void vi.unstubAllEnvs());
   testCases(2, join(import.meta.dirname, "regressions"));
 });

@@ -123,6 +123,30 @@ export function contraction(scope: Scope): string[] {
   return [`if (t < 3 && ${sizes.join(" * ")} < 70000) ${header} { ${body} ${store} }`];
 }
 
+/** Each cell walks its own stretch of a list, as in a sparse product. In the step `fail`, some stretches leave it. */
+export function listWalk(scope: Scope): string[] {
+  const { dice, world } = scope;
+  const field = pickField(scope, scope.fields);
+  const { header, cell } = openForall(scope, field.site, anyPartKind(scope));
+  const name = world.freshName("x");
+  const start = `i % nl${dice.pick(["", "", " - (t == fail)"])}`;
+  const end = `min(i % nl + ${dice.pick(["3", "t % 5", "(ranks[i % nl] & 3)"])}, nl)${dice.pick(["", " + (t == fail)"])}`;
+  const turn = dice.pick([
+    `${name} += profile[q] / 5;`,
+    `${name} += profile[q] * trace[q] / 5;`,
+    `{ ${name} += profile[q] / 5; if (${name} > 0.1) break; }`,
+    `{ if (ranks[q] % 3 == 0) continue; ${name} += trace[q] / 5; }`,
+  ]);
+  const { text, scalar } = dice.pick(field.element.leaves);
+  const own = ownElement(cell, field) + text;
+  const result = isFloating(scalar)
+    ? `0.5 * (${own} - ${name})`
+    : `${scalar}(int(${own}) ^ int(${name} * 1e6))`;
+  return [
+    `${header} { float ${name} = 0; for (int q = ${start}; q < ${end}; q++) ${turn} ${own} = ${result}; }`,
+  ];
+}
+
 /** From one cell, since the lines of several come in any order. */
 export function printInCell(scope: Scope): string[] {
   const { site } = pickField(scope, scope.fields);

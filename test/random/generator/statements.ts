@@ -3,7 +3,17 @@ import { times } from "./dice.ts";
 import { assignment, condition, valueOf } from "./expressions.ts";
 import { feedback } from "./feedback.ts";
 import { forall, scatter, update } from "./foralls.ts";
-import { averted, brink, coarsening, contraction, failing, ghost, lineWork, printInCell } from "./idioms.ts";
+import {
+  averted,
+  brink,
+  coarsening,
+  contraction,
+  failing,
+  ghost,
+  lineWork,
+  listWalk,
+  printInCell,
+} from "./idioms.ts";
 import { pointOn, singleElement } from "./reads.ts";
 import { receivers } from "./receivers.ts";
 import { bitsOf, leaving, measure, measurement } from "./reductions.ts";
@@ -199,6 +209,7 @@ export function statement(scope: Scope): string[] {
     [2, () => ghost(scope)],
     [1.2, () => brink(scope)],
     [1.2, () => contraction(scope)],
+    [1.2, () => listWalk(scope)],
     [0.7, () => averted(scope)],
     [0.7, () => coarsening(scope)],
     [0.4, () => printInCell(scope)],
