@@ -86,6 +86,7 @@ function unwatched(scope: Scope): string[] {
       [1, () => `${y} *= WEIGHTS[t == fail ? 4 + int(${y} > 0) : int(${y} > 0)];`],
       [1, () => `if (${y} > 0) ${y} *= -0.7;`],
       [2, () => blend(singleElement(scope, field), y)],
+      [3, () => `${y} = 0.5 * (${y} + gain); gain = 0.1 * (t % 7);`],
       [
         2,
         () =>

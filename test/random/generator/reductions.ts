@@ -123,3 +123,17 @@ export function measure(scope: Scope): string[] {
   const { lines, results } = measurement(scope);
   return [...lines, ...results.flatMap((result) => consume(scope, result))];
 }
+
+/** A result meets a variable that the host also uses and changes, so no statement may pass another. */
+export function bookkeeping(scope: Scope): string[] {
+  const { dice } = scope;
+  const { lines, results } = measurement(scope);
+  const name = dice.pick(["gain", "level"]);
+  const meeting = dice.pick([
+    `digest = digest * 31 + ${bitsOf(results[0])} + bits(${name});`,
+    `${name} = ${bounded(results[0])};`,
+  ]);
+  const other = (): string =>
+    dice.pick([`${name} *= -0.9;`, `${name} = 0.1 * (t % 7);`, `total += int(1000 * ${name});`]);
+  return [...lines, meeting, ...times(dice.between(1, 2), other)];
+}

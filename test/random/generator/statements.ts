@@ -16,7 +16,7 @@ import {
 } from "./idioms.ts";
 import { pointOn, singleElement } from "./reads.ts";
 import { receivers } from "./receivers.ts";
-import { bitsOf, leaving, measure, measurement } from "./reductions.ts";
+import { bitsOf, bookkeeping, leaving, measure, measurement } from "./reductions.ts";
 import { cellScope, inner, pickField, type Scope, simpler, twinsOf } from "./scope.ts";
 import { callOf } from "./state.ts";
 import { anyElement, declarationOf, type Field, perAxis, VARIABLES } from "./world.ts";
@@ -131,6 +131,7 @@ export function companion(scope: Scope): string[] {
   return scope.dice.choose(
     [7, () => feedback(scope)],
     [5, () => receivers(scope)],
+    [3, () => bookkeeping(scope)],
     [2, () => pulse(scope)],
     [1, () => shots(scope)],
     [4, () => occasionalWalls(scope)],
@@ -214,6 +215,7 @@ export function statement(scope: Scope): string[] {
     [0.7, () => coarsening(scope)],
     [0.4, () => printInCell(scope)],
     [6, () => measure(scope)],
+    [1.5, () => bookkeeping(scope)],
     [2, () => feedback(scope)],
     [scope.mayLeave && 1, () => receivers(scope)],
     [4, () => scalarWork(scope)],

@@ -19,29 +19,27 @@ function planting({ file, right, wrong }: Bug): string {
   return `data:text/javascript,${encodeURIComponent(code)}`;
 }
 
-/** Says which program first shows a fault, and how. */
-function hunt(bug: Bug): string | undefined {
-  const imports = ["--import", planting(bug), "--import", import.meta.resolve("tsx")];
+function hunt(flags: readonly string[], bug?: Bug): { seed?: string; difference?: string } {
+  const imports = [...(bug ? ["--import", planting(bug)] : []), "--import", import.meta.resolve("tsx")];
   const script = join(import.meta.dirname, "../hunt.ts");
-  const flags = [
-    "--count",
-    options.count,
-    "--first",
-    "--shrink=0",
-    "--full=0",
-    "--mpi=0",
-    "--faults=dist/planted",
-  ];
-  const { stdout, stderr } = spawnSync(process.execPath, [...imports, script, ...flags], {
+  const fixed = ["--first", "--shrink=0", "--full=0", "--mpi=0", "--faults=dist/planted"];
+  const { stdout, stderr } = spawnSync(process.execPath, [...imports, script, ...fixed, ...flags], {
     encoding: "utf8",
   });
   if (!/^Of \d+ programs/m.test(stdout)) throw new Error(`the hunt did not finish:\n${stderr}`);
-  const seed = /^seed (\d+): faulty/m.exec(stdout)?.[1];
-  return seed && `caught by program ${seed}: ${/Error: (.*)/.exec(stderr)?.[1]}`;
+  return { seed: /^seed (\d+): faulty/m.exec(stdout)?.[1], difference: /Error: (.*)/.exec(stderr)?.[1] };
+}
+
+/** Says which program first shows the bug, and how. */
+function catchOf(bug: Bug): string | undefined {
+  const { seed, difference } = hunt(["--count", options.count], bug);
+  if (seed === undefined) return undefined;
+  if (hunt(["--seed", seed, "--count=1"]).seed) throw new Error(`program ${seed} fails without the bug too`);
+  return `caught by program ${seed}: ${difference}`;
 }
 
 for (const name of program.args.length > 0 ? program.args : Object.keys(BUGS)) {
-  const caught = hunt(BUGS[name]);
+  const caught = catchOf(BUGS[name]);
   console.log(`${name}: ${caught ?? `NOT caught by ${options.count} programs`}`);
   if (!caught) process.exitCode = 1;
 }
