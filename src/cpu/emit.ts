@@ -54,7 +54,7 @@ function declareVersion({ name, width }: Version): string {
 
 /** With `onlyLevel`, that level's code stands for all, which saves tests the time of compiling the others. */
 export function emitCpu(module: Module, program: ProgramLayout, onlyLevel?: number): string {
-  const kernels = [...program.kernels.values()].map((layout) => ({
+  const kernels = [...program.cpuKernels.values()].map((layout) => ({
     layout,
     versions: versionsOf(layout, module).map((_, level, all) => all[onlyLevel ?? level]),
   }));

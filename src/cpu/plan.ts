@@ -60,7 +60,7 @@ const MOST_ARRAY_BYTES = 4096;
 /** LLVM's time grows with the square of a loop's blocks, and masks multiply the blocks. */
 const MOST_BRANCHES = 256;
 const HEAVIEST_WITH_INTERIOR = 200;
-const HEAVIEST_IN_PAIRS = 64;
+export const HEAVIEST_IN_PAIRS = 64;
 const HEAVIEST_DOUBLED_LOOP = 100;
 const HEAVIEST_QUADRUPLED_LOOP = 40;
 

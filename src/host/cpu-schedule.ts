@@ -1,6 +1,6 @@
 /** The tables by which the CPU runs a pass: the structs of cpu_schedule.h. */
 import type { Reach, Signal } from "../ir/sweep/plan.ts";
-import { planesOf } from "../ir/sweep/sweep.ts";
+import { planesOf, type Stage } from "../ir/sweep/sweep.ts";
 import type { CpuSchedule } from "../llvm/sweep-abi.ts";
 import type { Unit } from "../llvm/unit.ts";
 import { BYTES, isFloating } from "../numeric/scalar.ts";
@@ -23,7 +23,7 @@ function storesOf({ plan }: CpuSchedule): ReadonlyMap<Signal, readonly number[]>
 }
 
 /** What a ScoutCpuSchedule adds to a ScoutSchedule. */
-export function cpuScheduleFields(unit: Unit, schedule: CpuSchedule): Field[] {
+export function cpuScheduleFields(unit: Unit, schedule: CpuSchedule, stages: readonly Stage[]): Field[] {
   const { plan, nodes, ages } = schedule;
   const planes = planesOf(plan.sweep);
   const stores = storesOf(schedule);
@@ -39,7 +39,7 @@ export function cpuScheduleFields(unit: Unit, schedule: CpuSchedule): Field[] {
     return [...shape, ...origin, stored.length / 2, list(stored)];
   });
   const nodeFields = nodes.flatMap(({ work, need, lag, reads, outputs, kept, releases }) => [
-    ...(work ? [plan.sweep.stages.indexOf(work.stage), work.step, work.firstReduction] : [NONE, 0, 0]),
+    ...(work ? [stages.indexOf(work.stage), work.step, work.firstReduction] : [NONE, 0, 0]),
     Number(work?.stage.thin ?? false),
     lag,
     ...reachFields(need),

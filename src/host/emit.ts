@@ -46,7 +46,7 @@ function emitMain(unit: Unit, program: Value, slabs?: Value): void {
 export function emitHost(module: Module, layout: ProgramLayout): string {
   const signatures = module.procedures.map(signatureOf);
   const unit = new Unit([X86_64_PRELUDE, ...signatures.map(preludeLine)].join("\n"));
-  const kernels = new Map([...layout.kernels].map(([kernel, own]) => [kernel, describeKernel(unit, own)]));
+  const kernels = new Map([...layout.cpuKernels].map(([kernel, own]) => [kernel, describeKernel(unit, own)]));
   const program: HostProgram = {
     unit,
     library: new Library(unit, module),
@@ -61,7 +61,7 @@ export function emitHost(module: Module, layout: ProgramLayout): string {
     unit.define(target, (parameters) => emitProcedure(program, procedure, parameters));
   }
   const parts = {
-    kernels: [...program.kernels.values()],
+    kernels: [...layout.kernels.keys()].map((kernel) => kernels.get(kernel)!),
     sweeps: [...program.sweeps.values()],
     frameBytes: signatures.reduce((bytes, { frameBytes }) => bytes + frameBytes, 0),
     entry: module.main && emitEntry(program, module.main.procedure),

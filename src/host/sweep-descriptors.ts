@@ -53,7 +53,7 @@ function stageFields({ unit, layout, kernels }: Describing, sweep: Sweep, stage:
   if (stage.kind === "share") return [...head([stage.to, stage.from]), 0, 0, ...bounds];
   if (stage.kind === "swap") return [...head([stage.first, stage.second]), 0, 0, ...bounds];
   if (stage.kind === "clear") return [...head([stage.plane]), 0, 0, ...bounds];
-  const own = layout.kernels.get(stage.kernel)!;
+  const own = layout.cpuKernels.get(stage.kernel)!;
   const scalars = [...own.scalars.keys()].map((scalar) =>
     sweep.parameters.findIndex(({ variable }) => variable === scalar),
   );
@@ -93,9 +93,13 @@ function scheduleFields(unit: Unit, { plan, cost, fewestCells }: Schedule): Fiel
 }
 
 /** A ScoutSweep. */
-export function describeSweep(describing: Describing, { sweep, index, gpu, cpu }: SweepLayout): Value {
+export function describeSweep(
+  describing: Describing,
+  { sweep, index, gpu, cpu, joined }: SweepLayout,
+): Value {
   const { unit } = describing;
   const { stages, parameters } = sweep;
+  const allStages = [...stages, ...joined];
   const planes = planesOf(sweep);
   const inputs = inputsOf(stages);
   const records = recordsOf(stages);
@@ -114,7 +118,7 @@ export function describeSweep(describing: Describing, { sweep, index, gpu, cpu }
   ]);
   const cpuFields = cpu.flatMap((schedule) => [
     ...scheduleFields(unit, schedule),
-    ...cpuScheduleFields(unit, schedule),
+    ...cpuScheduleFields(unit, schedule, allStages),
   ]);
   return record(unit, `sweep${index}`, [
     describeSpan(sweep.span),
@@ -142,7 +146,7 @@ export function describeSweep(describing: Describing, { sweep, index, gpu, cpu }
     record(
       unit,
       "sweep.stages",
-      stages.flatMap((stage) => stageFields(describing, sweep, stage)),
+      allStages.flatMap((stage) => stageFields(describing, sweep, stage)),
     ),
     reductions.length,
     record(

@@ -198,7 +198,7 @@ export function forEachExpression(body: readonly Statement[], visit: (expression
   });
 }
 
-function rewriteExpressions(body: readonly Statement[], rewrite: Rewrite): readonly Statement[] {
+export function rewriteExpressions(body: readonly Statement[], rewrite: Rewrite): readonly Statement[] {
   return rewriteStatements(body, (statement) =>
     mapExpressions(statement, (expression) => rewriteSubexpressions(expression, rewrite)),
   );

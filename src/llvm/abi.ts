@@ -66,6 +66,8 @@ export interface SweepLayout<Gpu extends GpuSchedule = GpuSchedule> {
   readonly index: number;
   readonly gpu: readonly Gpu[];
   readonly cpu: readonly CpuSchedule[];
+  /** The stages that the CPU's passes run in place of several of the sweep's. */
+  readonly joined: readonly RunStage[];
 }
 
 /** Each target's ways to run a sweep, and the GPU's to run a kernel's loops. */
@@ -80,6 +82,8 @@ export interface ProgramLayout<Gpu extends GpuSchedule = GpuSchedule> {
   readonly sweeps: readonly SweepLayout<Gpu>[];
   /** In the order of their indices. */
   readonly kernels: ReadonlyMap<Kernel, KernelLayout>;
+  /** Those, and after them the kernels of joined stages. */
+  readonly cpuKernels: ReadonlyMap<Kernel, KernelLayout>;
   /** The index of each check and print in a kernel, in order. */
   readonly sites: ReadonlyMap<Site, number>;
   /** Whether the program runs as MPI ranks, each on a slab of every grid. */
@@ -124,7 +128,10 @@ export function layOut<Gpu extends GpuSchedule>(
   const visit = (statement: Statement | Stage, results: readonly Variable[]): void => {
     if (statement.kind === "step") {
       const { sweep } = statement;
-      sweeps.push({ sweep, index: sweeps.length, gpu: schedulers.gpu(sweep), cpu: schedulers.cpu(sweep) });
+      const cpu = schedulers.cpu(sweep);
+      const planned = new Set(cpu.flatMap(({ plan }) => plan.nodes.map(({ stage }) => stage)));
+      const joined = [...planned].filter((stage) => !sweep.stages.includes(stage));
+      sweeps.push({ sweep, index: sweeps.length, gpu: schedulers.gpu(sweep), cpu, joined });
       for (const stage of sweep.stages) visit(stage, results);
     }
     if (statement.kind !== "launch") return;
@@ -143,5 +150,11 @@ export function layOut<Gpu extends GpuSchedule>(
   };
   for (const procedure of module.procedures)
     forEachStatement(procedure.body, (statement) => visit(statement, variablesSetBy(statement)));
-  return { sweeps, kernels, sites };
+  const cpuKernels = new Map(kernels);
+  for (const stage of sweeps.flatMap(({ joined }) => joined))
+    cpuKernels.set(
+      stage.kernel,
+      layOutKernel(stage, { index: cpuKernels.size, promises: false, tiling: undefined }),
+    );
+  return { sweeps, kernels, cpuKernels, sites };
 }

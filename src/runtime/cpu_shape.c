@@ -8,6 +8,9 @@ static const double PER_OPERATION = 0.35, PER_ROW = 30, PER_CALL = 350, PER_TILE
 static const double PER_LAUNCH = 500, PER_PASS_NODE = 400, PER_WAKING = 4000, PER_THREAD = 1000;
 static const double PER_CACHED_BYTE = 0.005, PER_DISTANT_BYTE = 0.2;
 
+// Plain launches do a joined stage's work in two loops, which take this much longer.
+static const double UNJOINED = 1.5;
+
 // A leaf is cleared, added to and joined. Leaves may take this much memory, or a quarter of what the pass
 // moves.
 static const double LEAF_VISITS = 3, LEAF_ALLOWANCE = 16 << 20;
@@ -25,6 +28,7 @@ typedef struct {
   int64_t low[3], high[3];            // the halo
   double meanHalo[3];                 // both sides together
   double work, calls;                 // cycles per cell, and nodes
+  double plainWork, launches;         // the same for plain launches
   double stageBytes, passBytes;       // that plain launches move, and that the pass does
   double leafBytes;                   // that the sums of all its steps take
   int64_t held[SCOUT_ROW_KINDS];      // rows that outlast a turn
@@ -40,10 +44,15 @@ static void profile_stage(Profile *profile, const ScoutCpuNode *node) {
   double work = PER_OPERATION * (double)kernel->cost / (double)lanes;
   profile->work += work;
   profile->calls++;
+  bool joined = node->stage >= profile->sweep->stageCount;
+  double plainly = joined ? UNJOINED : 1;
+  profile->plainWork += plainly * work;
+  profile->launches += 1 + joined;
   for (int axis = 0; axis < 3; axis++)
     profile->meanHalo[axis] += work * (double)(node->high[axis] - node->low[axis]);
   for (int64_t n = 0; n < node->readCount + node->outputCount; n++)
-    profile->stageBytes += (double)schedule->signals[scout_node_reads(schedule, node)[n]].elementBytes;
+    profile->stageBytes +=
+        plainly * (double)schedule->signals[scout_node_reads(schedule, node)[n]].elementBytes;
 }
 
 static void profile_signals(Profile *profile, const ScoutCpuNode *node, int64_t *alive) {
@@ -145,10 +154,10 @@ static double meeting_cost(double threads) { return threads > 1 ? PER_WAKING + t
 
 static double plain_cost(const Profile *profile, const ScoutCpuShape *shape) {
   double cells = cells_of(shape), rows = cells / (double)shape->period[0];
-  double work = cells * profile->work + rows * profile->calls * PER_ROW;
-  double threads = threads_for(profile, work / fmax(profile->calls, 1));
+  double work = cells * profile->plainWork + rows * profile->calls * PER_ROW;
+  double threads = threads_for(profile, work / fmax(profile->launches, 1));
   double traffic = cells * profile->stageBytes * per_byte(profile, shape, threads);
-  return (work + traffic) / threads + profile->calls * (PER_LAUNCH + meeting_cost(threads));
+  return (work + traffic) / threads + profile->launches * (PER_LAUNCH + meeting_cost(threads));
 }
 
 // Also chooses the threads.

@@ -78,7 +78,7 @@ typedef struct {
   int64_t argumentCount;
   const int64_t *varies; // per argument: SCOUT_VARIES and SCOUT_INDEXES_RECORD
   int64_t stageCount;
-  const ScoutStage *stages;
+  const ScoutStage *stages; // and after `stageCount` of them, joined ones that only a CPU's passes run
   int64_t resultCount;
   const int64_t *reductions; // ScoutReduction, per result
   int64_t gpuScheduleCount;

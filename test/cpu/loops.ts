@@ -37,6 +37,26 @@ export const LOOPS: Readonly<Record<string, Loop>> = {
       swap(u, v);`,
     shown: { v: "cells", "f[0]": "cells", "f[1]": "cells", z: "cells" },
   },
+  "reductions that join a stencil across renamings, and some that must not": {
+    rank: 2,
+    fields: "float@cell G v, w, c = 0.1 * u;",
+    step: `v = 0.5 * north(u, circular) + 0.25 * (east(u, 1) + west(u, clamp));
+      swap(u, v);
+      seen += max(abs(u - v));
+      w = u;
+      seen += count(w > c);
+      u = 0.9 * south(u, 0);
+      v = u;
+      u = 0;
+      seen += max(u - v);
+      forall cells in G[1 : nx, t % 2 : ny] u = 0.5 * (west(v) + w);
+      float least = 1e30;
+      forall cells in G[1 : nx, t % 2 : ny] least = min(least, u - w);
+      seen += least + min(u);
+      w = 0.5 * east(u, mirror);
+      seen += max(north(w, 0));`,
+    shown: { v: "cells", w: "cells" },
+  },
   "a line with a wall and a sum": {
     rank: 1,
     step: `u = 0.5 * east(u, circular) + 0.5 * shift(u, -2, 1.0);

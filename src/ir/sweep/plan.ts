@@ -13,6 +13,7 @@ import {
   recordsOf,
   stagesCanFail,
   type RunStage,
+  type Stage,
   type Sweep,
 } from "./sweep.ts";
 import { edgeCasesOf, seamsOf, wrapsOf, type EdgeCase } from "./torus.ts";
@@ -92,8 +93,12 @@ export interface Plan {
   readonly radius: readonly number[];
 }
 
-/** How many more places along the stream a target needs between a value and this read of it. */
-export type Delay = (read: PlannedRead) => number;
+export interface PlanOptions {
+  /** How many more places along the stream a target needs between a value and this read of it. */
+  readonly delay?: (read: PlannedRead) => number;
+  /** A target's own stages, which do just what the sweep's do. */
+  readonly stages?: readonly Stage[];
+}
 
 export function readsOf(node: PlanNode): readonly PlannedRead[] {
   return [...node.reads.values(), ...node.kept];
@@ -128,10 +133,10 @@ class Unrolling {
     this.current = new Map(this.initial);
   }
 
-  addStep(step: number): void {
+  addStep(step: number, stages: readonly Stage[]): void {
     const { current } = this;
     let reductions = 0;
-    for (const stage of this.sweep.stages) {
+    for (const stage of stages) {
       if (stage.kind === "share") current.set(stage.to, current.get(stage.from)!);
       else if (stage.kind === "clear")
         current.set(
@@ -262,9 +267,10 @@ function radiusOf(nodes: readonly PlanNode[], axis: number): number {
   return radius;
 }
 
-export function planPass(sweep: Sweep, steps: number, delay: Delay = () => 0): Plan {
+export function planPass(sweep: Sweep, steps: number, options: PlanOptions = {}): Plan {
+  const { delay = (): number => 0, stages = sweep.stages } = options;
   const unrolling = new Unrolling(sweep);
-  for (let step = 0; step < steps; step++) unrolling.addStep(step);
+  for (let step = 0; step < steps; step++) unrolling.addStep(step, stages);
   const { seams } = unrolling;
   const { outputs, outcomes } = decideOutcomes(sweep, unrolling);
   const owned = seams.map(() => spanning([0]));

@@ -127,7 +127,7 @@ export function gpuSchedules(sweep: Sweep): readonly StreamSchedule[] {
   const blocks = sweep.grid.size.length === 3 ? SOLID_BLOCKS : FLAT_BLOCKS;
   const plain = plainCost(sweep);
   const candidates = (sweep.repeats ? STEPS : [1]).flatMap((steps) => {
-    const plan = planPass(sweep, steps, exchangeDelay);
+    const plan = planPass(sweep, steps, { delay: exchangeDelay });
     const tilings = blocks
       .filter((block) => suits(plan, block))
       .map((block) => tile(shapeOf(plan, block), plan));

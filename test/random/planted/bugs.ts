@@ -58,6 +58,11 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     right: "[...atExit, exit]",
     wrong: "[exit]",
   },
+  "join-ignores-renaming": {
+    file: "src/cpu/joined-stages.ts",
+    right: "afterRenaming(origin, stage);",
+    wrong: "origin;",
+  },
   "halo-too-narrow": {
     file: "src/ir/sweep/plan.ts",
     right: "signal.need = widen(signal.need, moved);",
