@@ -11,7 +11,7 @@
 import { isSameAtom } from "../ir/build.ts";
 import type { Expression, Kernel, Plane, Variable } from "../ir/ir.ts";
 import { planeUsesOf } from "../ir/plane-uses.ts";
-import { effectsOf, type RunStage, type Stage } from "../ir/sweep/sweep.ts";
+import { effectsOf, type Renaming, type RunStage, type Stage } from "../ir/sweep/sweep.ts";
 import { addressOf, countSets, renameVariables, rewriteExpressions, someStatement } from "../ir/walk.ts";
 import { BYTES } from "../numeric/scalar.ts";
 import { costOf } from "./cost.ts";
@@ -20,7 +20,7 @@ import { HEAVIEST_IN_PAIRS } from "./plan.ts";
 /** Which plane's values a plane has by now, of those just after a stage. Undefined once it is cleared. */
 type Origin = (plane: Plane) => Plane | undefined;
 
-function afterRenaming(origin: Origin, stage: Exclude<Stage, RunStage>): Origin {
+function afterRenaming(origin: Origin, stage: Renaming): Origin {
   if (stage.kind === "clear") return (plane) => (plane === stage.plane ? undefined : origin(plane));
   if (stage.kind === "share") return (plane) => origin(plane === stage.to ? stage.from : plane);
   const { first, second } = stage;
