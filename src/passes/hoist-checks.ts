@@ -10,19 +10,12 @@
  *       %e = %e + 1                             %e = %e + 1
  *     }                                       }
  */
-import { binary, compare, isConstant, select, set, variable } from "../ir/build.ts";
-import type { Expression, Module, Statement, Variable } from "../ir/ir.ts";
+import { binary, compare, conjunctsOf, select, set, variable } from "../ir/build.ts";
+import { countedLoopOf, onlyComputes, type Loop } from "../ir/counted-loop.ts";
+import type { Expression, Module, Statement } from "../ir/ir.ts";
 import { tiledLoopsOf } from "../ir/tiling/loops.ts";
-import {
-  countSets,
-  expressionsOf,
-  rewriteLaunches,
-  rewriteStatements,
-  someVariable,
-  variablesSetBy,
-} from "../ir/walk.ts";
+import { rewriteLaunches, rewriteStatements, someVariable } from "../ir/walk.ts";
 
-type Loop = Extract<Statement, { kind: "loop" }>;
 type Check = Extract<Statement, { kind: "check" }>;
 
 export function hoistChecks(module: Module): Module {
@@ -34,45 +27,11 @@ export function hoistChecks(module: Module): Module {
   });
 }
 
-/** A kernel's loads of elements see the planes as they were, so they give the same in every turn. */
-function onlyComputes(statement: Statement): boolean {
-  return statement.kind === "set" || (statement.kind === "load" && statement.from.kind === "element");
-}
-
-function countsUp(statement: Statement | undefined, counter: Variable): boolean {
-  if (statement?.kind !== "set" || statement.target !== counter) return false;
-  const { value } = statement;
-  return (
-    value.kind === "binary" && value.operator === "+" && value.left === counter && isConstant(value.right, 1)
-  );
-}
-
-function conjunctsOf(condition: Expression): readonly Expression[] {
-  return condition.kind === "binary" && condition.operator === "&"
-    ? [condition.left, condition.right].flatMap(conjunctsOf)
-    : [condition];
-}
-
 function hoistFrom(loop: Loop): readonly Statement[] | undefined {
-  const changing = countSets(loop.body);
+  const counted = countedLoopOf(loop);
+  if (counted?.test.then.length !== 1) return undefined;
+  const { start, test, turn, step, counter, end, changing } = counted;
   const isFixed = (value: Expression): boolean => !someVariable(value, (name) => changing.has(name));
-  const at = loop.body.findIndex((statement) => !onlyComputes(statement) && statement.kind !== "check");
-  const [start, test, rest] = [loop.body.slice(0, at), loop.body[at], loop.body.slice(at + 1)];
-  for (const statement of start) {
-    const targets = variablesSetBy(statement);
-    if (!expressionsOf(statement).every(isFixed) || targets.some((target) => changing.get(target) !== 1))
-      return undefined;
-    for (const target of targets) changing.delete(target);
-  }
-
-  if (test?.kind !== "if" || test.otherwise.length > 0 || test.condition.kind !== "compare") return undefined;
-  const [exit] = test.then;
-  const { operator, left: counter, right: end } = test.condition;
-  if (exit?.kind !== "break" || exit.label !== loop.label || operator !== ">=" || !isFixed(end))
-    return undefined;
-  if (counter.kind !== "variable" || counter.type !== "int") return undefined;
-  if (changing.get(counter) !== 1 || !countsUp(rest.at(-1), counter)) return undefined;
-
   const isBound = (claim: Expression): boolean =>
     claim.kind === "compare" &&
     claim.left === counter &&
@@ -85,11 +44,8 @@ function hoistFrom(loop: Loop): readonly Statement[] | undefined {
       (value) => !someVariable(value, (name) => name !== counter && changing.has(name)),
     );
   // Any other check, or output, must keep its place in the order.
-  const leading = rest.slice(
-    0,
-    rest.findIndex((each) => each === rest.at(-1) || !(onlyComputes(each) || isIndexCheck(each))),
-  );
-  const checks = leading.filter(isIndexCheck);
+  const other = turn.findIndex((each) => !onlyComputes(each) && !isIndexCheck(each));
+  const checks = turn.slice(0, other < 0 ? undefined : other).filter(isIndexCheck);
   if (checks.length === 0) return undefined;
 
   const bounds = checks
@@ -105,8 +61,9 @@ function hoistFrom(loop: Loop): readonly Statement[] | undefined {
     condition: binary("|", test.condition, check.condition),
   }));
   const body: Statement[] = [
-    { ...test, condition: compare(">=", counter, limit), then: [...atExit, exit] },
-    ...rest.filter((statement) => !checks.some((check) => check === statement)),
+    { ...test, condition: compare(">=", counter, limit), then: [...atExit, ...test.then] },
+    ...turn.filter((statement) => !checks.some((check) => check === statement)),
+    step,
   ];
   return [
     ...start,

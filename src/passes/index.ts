@@ -16,6 +16,7 @@ import { renameBeforeExits } from "./rename-before-exits.ts";
 import { renameBeforeSaves } from "./rename-before-saves.ts";
 import { renameCopies } from "./rename-copies.ts";
 import { shareSums } from "./share-sums.ts";
+import { shortcutWraps } from "./shortcut-wraps.ts";
 import { simplify } from "./simplify.ts";
 import { splitReductions } from "./split-reductions.ts";
 import { trimUploads } from "./trim-uploads.ts";
@@ -40,6 +41,7 @@ export const PASSES: readonly Pass[] = [
   { name: "remove-downloads", level: 1, run: removeDownloads },
   { name: "gathers-to-offsets", level: 2, run: gathersToOffsets },
   { name: "hoist-checks", level: 2, run: hoistChecks },
+  { name: "shortcut-wraps", level: 2, run: shortcutWraps },
   { name: "share-sums", level: 2, run: shareSums },
   { name: "rename-before-saves", level: 2, run: renameBeforeSaves },
   { name: "rename-before-exits", level: 2, run: renameBeforeExits },

@@ -21,7 +21,7 @@ export function plainKernel(program: ProgramLayout, layout: KernelLayout): GpuKe
         library: device.library,
         memory: device.global,
         program,
-        layout,
+        layout: { ...layout, kernel: layout.sieving?.kernel ?? layout.kernel },
         word,
       }).emit(),
   };

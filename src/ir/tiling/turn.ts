@@ -2,7 +2,7 @@
  * One turn of a tiled loop: its shared loads become operands, and its checks move before the loop where they
  * can.
  */
-import { allOf, isConstant, set, variable } from "../build.ts";
+import { allOf, conjunctsOf, isConstant, set, variable } from "../build.ts";
 import type { Address, Expression, Plane, Statement, Variable } from "../ir.ts";
 import { countSets, mapBodies } from "../walk.ts";
 import { variesAlong, variesWithTurn, type ClosedForms } from "./closed-forms.ts";
@@ -35,11 +35,6 @@ const MOST_OPERANDS = 16;
 
 export function coordinatesOf({ layer, indices }: Element): readonly Expression[] {
   return [...indices, layer];
-}
-
-function conjunctsOf(condition: Expression): readonly Expression[] {
-  const both = condition.kind === "binary" && condition.operator === "&";
-  return both ? [...conjunctsOf(condition.left), ...conjunctsOf(condition.right)] : [condition];
 }
 
 export class TurnBuilder {
