@@ -55,7 +55,8 @@ export class LineTable {
     const file = this.file(source);
     const type = builder.createSubroutineType(builder.getOrCreateTypeArray([]));
     const { SPFlagDefinition } = llvm.DISubprogram.DISPFlags;
-    const made = builder.createFunction(file, name, "", file, line, type, line, 0, SPFlagDefinition);
+    // Without a linkage name, compute-sanitizer finds neither the kernel nor its lines.
+    const made = builder.createFunction(file, name, name, file, line, type, line, 0, SPFlagDefinition);
     owner.setSubprogram(made);
     return made;
   }

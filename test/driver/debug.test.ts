@@ -51,6 +51,16 @@ test("the executable has the lines of host code and of kernels", async () => {
   expect(lines).toEqual(expect.arrayContaining([5, 6, 7, 10, 11, 12]));
 });
 
+test("each kernel has the linkage name by which compute-sanitizer finds its lines", async () => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "p.scout"), PROGRAM);
+  const { stdout: ptx } = await execute([SCOUTC, "--debug", "--emit=ptx", "p.scout"], { cwd });
+  const bytes = Array.from(ptx.matchAll(/^\.b8 (\d+)/gm), ([, byte]) => Number(byte));
+  const kernels = Array.from(ptx.matchAll(/\.entry (\w+)/g), ([, name]) => name);
+  expect(kernels).not.toHaveLength(0);
+  for (const name of kernels) expect(String.fromCharCode(...bytes)).toContain(`${name}\0${name}\0`);
+});
+
 test("the PTX names each file, whatever its path holds", async () => {
   const cwd = scratchFolder();
   const name = `a "b" %s é \\.scout`;
