@@ -44,6 +44,9 @@ const WORTHWHILE = 0.98;
 /** Turns that starting a band costs, beyond filling its windows. */
 const START_TURNS = 3;
 
+/** How far a 2-D pass prefetches. Fewer bytes leave it waiting, and more are evicted before their turn. */
+const AHEAD = { columnBytes: 28, fewestRows: 2, mostRows: 6 };
+
 function scheduleOf(tiling: Tiling): StreamSchedule {
   const { plan, shape, across, stream } = tiling;
   return {
@@ -72,6 +75,11 @@ function unrollFor(plan: Plan, period: number, turn: number): number {
   return plan.seams.length < 3 ? Math.max(1, Math.min(fitting, 3)) : 1;
 }
 
+function rowsAhead({ inputs }: Plan): number {
+  const bytes = inputs.reduce((sum, { type }) => sum + BYTES[type], 0);
+  return Math.min(Math.max(Math.round(AHEAD.columnBytes / bytes), AHEAD.fewestRows), AHEAD.mostRows);
+}
+
 function shapeOf(plan: Plan, block: Block): Shape {
   const turn = block.columns * block.rows * workPerTurn(plan);
   const period = periodOf(plan);
@@ -86,7 +94,7 @@ function shapeOf(plan: Plan, block: Block): Shape {
     unroll,
     edgeUnroll: !hasChoices && plan.steps > 1 && period * turn <= MOST_WORK.edgeTrip ? unroll : 1,
     loadAhead: isLight ? unroll : 1,
-    cacheAhead: isLight || plan.inputs.length > 4 ? 0 : plan.seams.length === 3 ? 3 : 6,
+    cacheAhead: isLight || plan.inputs.length > 4 ? 0 : plan.seams.length === 3 ? 3 : rowsAhead(plan),
     residentBlocks: 1,
   };
 }
