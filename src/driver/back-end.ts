@@ -6,7 +6,6 @@ import { emitHost } from "../host/emit.ts";
 import { longFunctionsOf } from "../host/signatures.ts";
 import type { Kernel, Module } from "../ir/ir.ts";
 import { layOut, type ProgramLayout } from "../llvm/abi.ts";
-import { sievingOf } from "../ir/sieve.ts";
 import type { Tiling } from "../llvm/tiled-abi.ts";
 import { emitGpu } from "../ptx/emit.ts";
 import { gpuSchedules, type StreamSchedule } from "../ptx/stream/schedules.ts";
@@ -45,8 +44,7 @@ export const LIBRARIES = ["-Wl,--gc-sections", "-Wl,--as-needed", "-pthread", "-
 export function layoutFor(module: Module, { level, fp, mpi }: CompileOptions): ProgramLayout<StreamSchedule> {
   const tiling = (kernel: Kernel): Tiling | undefined =>
     level === 2 ? tilingOf(kernel, fp !== "fast") : undefined;
-  const sieving = level === 2 ? sievingOf : (): undefined => undefined;
-  return { ...layOut(module, { gpu: gpuSchedules, cpu: cpuSchedules, tiling, sieving }), mpi };
+  return { ...layOut(module, { gpu: gpuSchedules, cpu: cpuSchedules, tiling }), mpi };
 }
 
 function withBuild<Product>(

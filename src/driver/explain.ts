@@ -17,8 +17,6 @@ interface Member {
   readonly conditional: boolean;
 }
 
-const SIEVED = "sieved, so that a cell does not wait through the turns that fail its cutoff";
-
 export function explain(module: Module, layout: ProgramLayout, level: Level): string {
   const explainer = new Explainer(module.remarks ?? [], layout, level);
   const paragraphs = new Set<string>();
@@ -28,15 +26,8 @@ export function explain(module: Module, layout: ProgramLayout, level: Level): st
       if (lines.length > 0) paragraphs.add(`${lines.join("\n")}\n`);
     });
   }
-  for (const { tiling, sieving } of layout.kernels.values()) {
-    if (tiling) paragraphs.add(explainTiling(tiling));
-    else for (const span of sieving?.loops ?? []) paragraphs.add(aboutInnerLoop(span, SIEVED));
-  }
+  for (const { tiling } of layout.kernels.values()) if (tiling) paragraphs.add(explainTiling(tiling));
   return paragraphs.size > 0 ? [...paragraphs].join("\n") : "No loop holds a forall.\n";
-}
-
-function aboutInnerLoop(span: Span, what: string): string {
-  return `${span.file.path}:${lineOf(span)}: loop in a forall\n  on a GPU: ${what}\n`;
 }
 
 function explainTiling({ axes, loops, shapes }: Tiling): string {
@@ -44,10 +35,7 @@ function explainTiling({ axes, loops, shapes }: Tiling): string {
   return loops
     .map(({ original: { span }, operands }) => {
       const names = listed(operands.map(({ from }) => `\`${from.plane.name}\``));
-      return aboutInnerLoop(
-        span,
-        `tiled, with ${names} in shared memory, in tiles of ${sizes.join(" or ")} cells`,
-      );
+      return `${span.file.path}:${lineOf(span)}: loop in a forall\n  on a GPU: tiled, with ${names} in shared memory, in tiles of ${sizes.join(" or ")} cells\n`;
     })
     .join("\n");
 }

@@ -162,14 +162,10 @@ export function allOf(conditions: readonly Expression[]): Expression {
   return conditions.reduce((left, right) => binary("&", left, right), TRUE);
 }
 
-/** Conditions whose `allOf` is this one. */
 export function conjunctsOf(condition: Expression): readonly Expression[] {
-  if (condition.kind === "binary" && condition.operator === "&")
-    return [condition.left, condition.right].flatMap(conjunctsOf);
-  const denied = condition.kind === "unary" ? condition.operand : undefined;
-  if (denied?.kind === "binary" && denied.operator === "|")
-    return [denied.left, denied.right].map(not).flatMap(conjunctsOf);
-  return [condition];
+  return condition.kind === "binary" && condition.operator === "&"
+    ? [condition.left, condition.right].flatMap(conjunctsOf)
+    : [condition];
 }
 
 export function anyOf(conditions: readonly Expression[]): Expression {

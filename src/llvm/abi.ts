@@ -1,6 +1,5 @@
 /** What the host program and the kernels agree on. The numbers mirror src/runtime/kernel.h. */
 import type { Kernel, Launch, Module, Plane, Statement, Variable } from "../ir/ir.ts";
-import type { Sieving } from "../ir/sieve.ts";
 import { isStrided } from "../ir/parts.ts";
 import { planeUsesOf, type PlaneUse } from "../ir/plane-uses.ts";
 import type { RunStage, Stage, Sweep } from "../ir/sweep/sweep.ts";
@@ -60,8 +59,6 @@ export interface KernelLayout {
   readonly promises: boolean;
   /** If a GPU has tiled kernels for it, besides the plain one. */
   readonly tiling: Tiling | undefined;
-  /** If a GPU's plain kernel sieves some of its loops. */
-  readonly sieving?: Sieving;
 }
 
 export interface SweepLayout<Gpu extends GpuSchedule = GpuSchedule> {
@@ -78,7 +75,6 @@ export interface Schedulers<Gpu extends GpuSchedule> {
   gpu(sweep: Sweep): readonly Gpu[];
   cpu(sweep: Sweep): readonly CpuSchedule[];
   tiling(kernel: Kernel): Tiling | undefined;
-  sieving(kernel: Kernel): Sieving | undefined;
 }
 
 export interface ProgramLayout<Gpu extends GpuSchedule = GpuSchedule> {
@@ -96,7 +92,7 @@ export interface ProgramLayout<Gpu extends GpuSchedule = GpuSchedule> {
 
 function layOutKernel(
   { kernel, part }: Launch | RunStage,
-  given: Pick<KernelLayout, "index" | "promises" | "tiling" | "sieving">,
+  given: Pick<KernelLayout, "index" | "promises" | "tiling">,
 ): KernelLayout {
   const planes = planeUsesOf(kernel);
   const readViews = new Map<Plane, number>();
@@ -144,8 +140,10 @@ export function layOut<Gpu extends GpuSchedule>(
     if (kernels.get(kernel)?.promises === !promises)
       throw new Error("a kernel gives both promises and values");
     if (kernels.has(kernel)) return;
-    const loops = { tiling: schedulers.tiling(kernel), sieving: schedulers.sieving(kernel) };
-    kernels.set(kernel, layOutKernel(statement, { index: kernels.size, promises, ...loops }));
+    kernels.set(
+      kernel,
+      layOutKernel(statement, { index: kernels.size, promises, tiling: schedulers.tiling(kernel) }),
+    );
     forEachStatement(kernel.body, (site) => {
       if ((site.kind === "check" || site.kind === "print") && !sites.has(site)) sites.set(site, sites.size);
     });

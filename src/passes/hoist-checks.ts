@@ -10,12 +10,19 @@
  *       %e = %e + 1                             %e = %e + 1
  *     }                                       }
  */
-import { binary, compare, conjunctsOf, select, set, variable } from "../ir/build.ts";
-import { countedLoopOf, onlyComputes, type Loop } from "../ir/counted-loop.ts";
-import type { Expression, Module, Statement } from "../ir/ir.ts";
+import { binary, compare, conjunctsOf, isConstant, select, set, variable } from "../ir/build.ts";
+import type { Expression, Module, Statement, Variable } from "../ir/ir.ts";
 import { tiledLoopsOf } from "../ir/tiling/loops.ts";
-import { rewriteLaunches, rewriteStatements, someVariable } from "../ir/walk.ts";
+import {
+  countSets,
+  expressionsOf,
+  rewriteLaunches,
+  rewriteStatements,
+  someVariable,
+  variablesSetBy,
+} from "../ir/walk.ts";
 
+type Loop = Extract<Statement, { kind: "loop" }>;
 type Check = Extract<Statement, { kind: "check" }>;
 
 export function hoistChecks(module: Module): Module {
@@ -27,11 +34,39 @@ export function hoistChecks(module: Module): Module {
   });
 }
 
+/** A kernel's loads of elements see the planes as they were, so they give the same in every turn. */
+function onlyComputes(statement: Statement): boolean {
+  return statement.kind === "set" || (statement.kind === "load" && statement.from.kind === "element");
+}
+
+function countsUp(statement: Statement | undefined, counter: Variable): boolean {
+  if (statement?.kind !== "set" || statement.target !== counter) return false;
+  const { value } = statement;
+  return (
+    value.kind === "binary" && value.operator === "+" && value.left === counter && isConstant(value.right, 1)
+  );
+}
+
 function hoistFrom(loop: Loop): readonly Statement[] | undefined {
-  const counted = countedLoopOf(loop);
-  if (counted?.test.then.length !== 1) return undefined;
-  const { start, test, turn, step, counter, end, changing } = counted;
+  const changing = countSets(loop.body);
   const isFixed = (value: Expression): boolean => !someVariable(value, (name) => changing.has(name));
+  const at = loop.body.findIndex((statement) => !onlyComputes(statement) && statement.kind !== "check");
+  const [start, test, rest] = [loop.body.slice(0, at), loop.body[at], loop.body.slice(at + 1)];
+  for (const statement of start) {
+    const targets = variablesSetBy(statement);
+    if (!expressionsOf(statement).every(isFixed) || targets.some((target) => changing.get(target) !== 1))
+      return undefined;
+    for (const target of targets) changing.delete(target);
+  }
+
+  if (test?.kind !== "if" || test.otherwise.length > 0 || test.condition.kind !== "compare") return undefined;
+  const [exit] = test.then;
+  const { operator, left: counter, right: end } = test.condition;
+  if (exit?.kind !== "break" || exit.label !== loop.label || operator !== ">=" || !isFixed(end))
+    return undefined;
+  if (counter.kind !== "variable" || counter.type !== "int") return undefined;
+  if (changing.get(counter) !== 1 || !countsUp(rest.at(-1), counter)) return undefined;
+
   const isBound = (claim: Expression): boolean =>
     claim.kind === "compare" &&
     claim.left === counter &&
@@ -44,8 +79,11 @@ function hoistFrom(loop: Loop): readonly Statement[] | undefined {
       (value) => !someVariable(value, (name) => name !== counter && changing.has(name)),
     );
   // Any other check, or output, must keep its place in the order.
-  const other = turn.findIndex((each) => !onlyComputes(each) && !isIndexCheck(each));
-  const checks = turn.slice(0, other < 0 ? undefined : other).filter(isIndexCheck);
+  const leading = rest.slice(
+    0,
+    rest.findIndex((each) => each === rest.at(-1) || !(onlyComputes(each) || isIndexCheck(each))),
+  );
+  const checks = leading.filter(isIndexCheck);
   if (checks.length === 0) return undefined;
 
   const bounds = checks
@@ -61,9 +99,8 @@ function hoistFrom(loop: Loop): readonly Statement[] | undefined {
     condition: binary("|", test.condition, check.condition),
   }));
   const body: Statement[] = [
-    { ...test, condition: compare(">=", counter, limit), then: [...atExit, ...test.then] },
-    ...turn.filter((statement) => !checks.some((check) => check === statement)),
-    step,
+    { ...test, condition: compare(">=", counter, limit), then: [...atExit, exit] },
+    ...rest.filter((statement) => !checks.some((check) => check === statement)),
   ];
   return [
     ...start,

@@ -10,17 +10,13 @@ import { binary, not, select, set, variable, zero } from "../ir/build.ts";
 import type { Expression, Kernel, Label, Module, Statement, Variable } from "../ir/ir.ts";
 import {
   countSets,
-  expressionsOf,
   forEachExpression,
-  forEachStatement,
   mapBodies,
   mapExpressions,
-  operandsOf,
   rewriteLaunches,
   rewriteStatements,
   rewriteSubexpressions,
   someStatement,
-  variablesSetBy,
 } from "../ir/walk.ts";
 import { isFloating } from "../numeric/scalar.ts";
 import { removeDeadCode } from "./simplify/dead-code.ts";
@@ -42,11 +38,10 @@ export function ifToSelect(module: Module): Module {
 function straighten(kernel: Kernel): Kernel {
   const counts = countSets(kernel.body);
   const merged = new Set<Variable>();
-  const varying = varyingIn(kernel.body);
   const isReassigned = (target: Variable): boolean => (counts.get(target) ?? 1) > 1;
   const convert = (statements: readonly Statement[], limit: number): readonly Statement[] =>
     statements.flatMap((original) => {
-      const inner = walksField(original, varying) ? MAX_COST_IN_WALK : limit;
+      const inner = walksField(original) ? MAX_COST_IN_WALK : limit;
       const statement = mapBodies(original, (nested) => convert(nested, inner));
       return statement.kind === "if" && isCheap(statement, limit)
         ? flatten(statement, isReassigned, merged)
@@ -57,28 +52,10 @@ function straighten(kernel: Kernel): Kernel {
   return { ...kernel, body: [...[...merged].map((target) => set(target, zero(target.type))), ...body] };
 }
 
-function variesByCell(value: Expression, varying: ReadonlySet<Variable>): boolean {
-  if (value.kind === "variable") return varying.has(value);
-  if (value.kind === "position" || value.kind === "neighbour") return true;
-  return operandsOf(value).some((operand) => variesByCell(operand, varying));
-}
-
-/** Roughly: it follows no value back round a loop. */
-function varyingIn(body: readonly Statement[]): ReadonlySet<Variable> {
-  const varying = new Set<Variable>();
-  forEachStatement(body, (statement) => {
-    if (expressionsOf(statement).some((value) => variesByCell(value, varying)))
-      for (const target of variablesSetBy(statement)) varying.add(target);
-  });
-  return varying;
-}
-
-/** Whether it is a loop that loads, between bounds that differ from cell to cell. */
-function walksField(statement: Statement, varying: ReadonlySet<Variable>): boolean {
+/** Whether it is a loop that loads an element before its first test. */
+function walksField(statement: Statement): boolean {
   if (statement.kind !== "loop") return false;
-  const test = statement.body.find(({ kind }) => kind === "if");
-  const loads = someStatement(statement.body, ({ kind }) => kind === "load");
-  return loads && test?.kind === "if" && variesByCell(test.condition, varying);
+  return statement.body.find(({ kind }) => kind !== "set" && kind !== "check")?.kind === "load";
 }
 
 function removeJumps(statement: Statement): Statement | readonly Statement[] {

@@ -40,14 +40,15 @@ export class Device {
     return this.unit.call(`gpu.${what}.${"xyz"[axis]}`);
   }
 
-  /** A block's width is a power of two. */
-  lane(): Value {
+  /** In its block, whose width is a power of two. */
+  private thread(): Value {
     const { builder } = this.unit;
-    const thread = builder.CreateAdd(
-      builder.CreateMul(this.index("thread", 1), this.index("blockSize", 0)),
-      this.index("thread", 0),
-    );
-    return builder.CreateAnd(thread, this.unit.int32(WARP - 1));
+    const row = builder.CreateMul(this.index("thread", 1), this.index("blockSize", 0));
+    return builder.CreateAdd(row, this.index("thread", 0));
+  }
+
+  lane(): Value {
+    return this.unit.builder.CreateAnd(this.thread(), this.unit.int32(WARP - 1));
   }
 
   shuffle(type: ScalarType, value: Value, lane: Value): Value {
@@ -81,13 +82,45 @@ export class Device {
     const { arithmetic, unit } = this;
     const { builder } = unit;
     const type = reduction.term.type as ScalarType;
-    const all = this.acrossLanes(type, total, WARP, (a, b) => combineTerms(arithmetic, reduction, a, b));
+    const all = this.ofWarp(reduction, total);
     const matters = builder.CreateICmpNE(all, reductionIdentity(arithmetic, reduction));
     unit.when(builder.CreateAnd(builder.CreateICmpEQ(this.lane(), unit.int32(0)), matters), () => {
       const word = arithmetic.toWord(type, all);
       if (reduction.operator === "max") this.raise(result, builder.CreateXor(word, unit.int64(1n << 63n)));
       else this.global.atomic(reduction.operator === "add" ? "+" : "|", "long", result, word);
     });
+  }
+
+  /**
+   * The same for a whole block, with a word of shared memory for each warp. Accesses to one result take about a
+   * nanosecond each, one after another, which on a grid of a million cells is longer than the rest of the kernel.
+   */
+  contributeAsBlock(reduction: Reduction, total: Value, result: Value): void {
+    const { arithmetic, unit, shared } = this;
+    const { builder } = unit;
+    const type = reduction.term.type as ScalarType;
+    const words = builder.CreateBitCast(unit.call("gpu.shared"), unit.type(shared.pointerName("i64")));
+    const warp = builder.CreateUDiv(this.thread(), unit.int32(WARP));
+    const own = arithmetic.toWord(type, this.ofWarp(reduction, total));
+    unit.when(builder.CreateICmpEQ(this.lane(), unit.int32(0)), () =>
+      shared.store("long", shared.advance("long", words, warp), own),
+    );
+    unit.call("gpu.barrier");
+    const threads = builder.CreateMul(this.index("blockSize", 0), this.index("blockSize", 1));
+    const gathered = unit.slot(reductionIdentity(arithmetic, reduction));
+    unit.when(builder.CreateICmpULT(this.thread(), builder.CreateUDiv(threads, unit.int32(WARP))), () => {
+      const word = shared.load("long", shared.advance("long", words, this.thread()));
+      builder.CreateStore(arithmetic.fromWord(type, word), gathered);
+    });
+    unit.call("gpu.barrier"); // the next reduction takes the same words
+    unit.when(builder.CreateICmpEQ(warp, unit.int32(0)), () =>
+      this.contribute(reduction, unit.read(gathered), result),
+    );
+  }
+
+  private ofWarp(reduction: Reduction, total: Value): Value {
+    const combine = (a: Value, b: Value): Value => combineTerms(this.arithmetic, reduction, a, b);
+    return this.acrossLanes(reduction.term.type as ScalarType, total, WARP, combine);
   }
 
   /** The bits that a promise of gpu_promises.c stands for. */

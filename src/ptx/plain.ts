@@ -21,7 +21,7 @@ export function plainKernel(program: ProgramLayout, layout: KernelLayout): GpuKe
         library: device.library,
         memory: device.global,
         program,
-        layout: { ...layout, kernel: layout.sieving?.kernel ?? layout.kernel },
+        layout,
         word,
       }).emit(),
   };
@@ -68,7 +68,7 @@ class PlainKernel {
     reductions.forEach((reduction, n) => {
       if (reduction.operator === "sum") return;
       const result = device.global.pointer("long", this.word(HEADER.results), n);
-      device.contribute(reduction, unit.read(this.totals[n]), result);
+      device.contributeAsBlock(reduction, unit.read(this.totals[n]), result);
     });
   }
 

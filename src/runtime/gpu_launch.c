@@ -2,7 +2,7 @@
 #include "gpu_internal.h"
 #include "sum_order.h"
 
-enum { MAX_WORDS = 512 };
+enum { MAX_WORDS = 512, MOST_WARPS = 8 };
 
 bool scout_gpu_launch(ScoutGpu *gpu, void *function, ScoutGpuShape shape, void *words, int64_t wordCount) {
   if (wordCount > MAX_WORDS) {
@@ -77,9 +77,11 @@ bool scout_gpu_run(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunchHeader *
   header->results = reductions.results;
   header->leaves = scout_gpu_leaf_origin(gpu, &reductions);
   header->leafCount = reductions.leafCount;
-  // Every warp ends with an atomic for each reduction that is no sum, so those want few warps.
-  int64_t mostBlocks = (int64_t)gpu->multiprocessors * (sums < kernel->reductionCount ? 16 : 512);
+  // Every block ends with an atomic for each reduction that is no sum, so those want few blocks.
+  bool contributes = sums < kernel->reductionCount;
+  int64_t mostBlocks = (int64_t)gpu->multiprocessors * (contributes ? 16 : 512);
   ScoutGpuShape shape = shape_for(threads, kernel->rank == 1 && sums == 0, gpu->multiprocessors, mostBlocks);
+  if (contributes) shape.sharedBytes = MOST_WARPS * sizeof(ScoutWord);
   return scout_gpu_launch(gpu, gpu->kernels[kernel->index].plain, shape, header, wordCount) &&
          scout_gpu_end_reductions(gpu, &reductions, results);
 }

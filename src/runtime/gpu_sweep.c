@@ -42,14 +42,15 @@ static Tiles tiles_for(const ScoutSweep *sweep, const ScoutGpuSchedule *schedule
 // Where all tiles run at once, the time is that of the busiest warp scheduler, so each should get as many.
 static int64_t rows_for_one_wave(const ScoutGpuSchedule *schedule, const ScoutGpuLoaded *loaded,
                                  Tiles tiles) {
-  static const double LATENCY = 0.3; // of a turn, against the time that its instructions take
+  // Of a turn, against the time that its instructions take. A pass of few steps mostly waits for memory.
+  double steps = (double)schedule->schedule.steps, latency = fmax(0.3, 8 / (steps * steps));
   int64_t best = 0;
   double least = INFINITY;
   for (int64_t each = 1; each * loaded->places <= loaded->residentBlocks; each++) {
     int64_t bands = each * loaded->places / (tiles.strips * tiles.across);
     if (bands == 0) continue;
     int64_t rows = scout_ceiling(tiles.rows, bands);
-    double time = (double)(rows + schedule->extraTurns) * ((double)each + LATENCY);
+    double time = (double)(rows + schedule->extraTurns) * ((double)each + latency);
     if (time >= least) continue;
     least = time;
     best = rows;

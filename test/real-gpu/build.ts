@@ -9,7 +9,6 @@ import { trialOfSeed } from "../random/search.ts";
 import { simulatedGpu } from "../simulator/build.ts";
 import { installation, type Source, tryCompile } from "../support/scout.ts";
 import { LOOPS, programOf } from "../sweeps/loops.ts";
-import { SIEVED, SIEVED_RUNS, sievedProgram } from "../tiling/sieved-loops.ts";
 
 interface Program {
   readonly name: string;
@@ -52,7 +51,6 @@ const programs: Program[] = [
   ...casesIn("random", "regressions"),
   ...Object.values(LOOPS).map((loop, n) => ({ name: `shape-${n}`, source: programOf(loop), runs: [[]] })),
   { name: "relays", source: RELAYED_PROGRAM, runs: Object.keys(RELAYED).map((_, n) => [`${n}`, "140"]) },
-  { name: "sieves", source: sievedProgram(Object.values(SIEVED)), runs: SIEVED_RUNS },
   { name: "ordering", source: { file: inTests("math", "ordering.scout") }, runs: [[]] },
   ...Array.from({ length: options.random }, (_, n) => randomProgram(options.seed + n)),
 ].filter(({ name }) => names.length === 0 || names.some((start) => name.startsWith(start)));

@@ -1,6 +1,6 @@
 /** A rough count of a kernel's machine instructions per cell, for cost models. */
 import { isFloating } from "../../numeric/scalar.ts";
-import type { Expression, Kernel, Statement } from "../ir.ts";
+import type { Expression, Kernel } from "../ir.ts";
 import { forEachExpression, forEachStatement } from "../walk.ts";
 import { wordsOf } from "./plan.ts";
 
@@ -37,14 +37,9 @@ function workOf(expression: Expression): number {
   }
 }
 
-export function arithmeticWork(body: readonly Statement[]): number {
-  let work = 0;
-  forEachExpression(body, (expression) => (work += workOf(expression)));
-  return work;
-}
-
 export function workPerCell(kernel: Kernel): number {
-  let work = 2 * kernel.reductions.length + arithmeticWork(kernel.body);
+  let work = 2 * kernel.reductions.length;
+  forEachExpression(kernel.body, (expression) => (work += workOf(expression)));
   forEachStatement(kernel.body, ({ kind }) => (work += kind === "load" ? GATHER : kind === "set" ? 0 : 2));
   return work;
 }
