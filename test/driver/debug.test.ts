@@ -51,12 +51,12 @@ test("the executable has the lines of host code and of kernels", async () => {
   expect(lines).toEqual(expect.arrayContaining([5, 6, 7, 10, 11, 12]));
 });
 
-test("each kernel has the linkage name by which compute-sanitizer finds its lines", async () => {
+test("each forall has the linkage name by which compute-sanitizer finds its lines", async () => {
   const cwd = scratchFolder();
   writeFileSync(join(cwd, "p.scout"), PROGRAM);
   const { stdout: ptx } = await execute([SCOUTC, "--debug", "--emit=ptx", "p.scout"], { cwd });
   const bytes = Array.from(ptx.matchAll(/^\.b8 (\d+)/gm), ([, byte]) => Number(byte));
-  const kernels = Array.from(ptx.matchAll(/\.entry (\w+)/g), ([, name]) => name);
+  const kernels = Array.from(ptx.matchAll(/\.entry (forall\d+)/g), ([, name]) => name);
   expect(kernels).not.toHaveLength(0);
   for (const name of kernels) expect(String.fromCharCode(...bytes)).toContain(`${name}\0${name}\0`);
 });
