@@ -18,11 +18,12 @@ interface Member {
 }
 
 export function explain(module: Module, layout: ProgramLayout, level: Level): string {
-  const explainer = new Explainer(module.remarks ?? [], layout, level);
+  const remarksOn = ({ label }: Loop): readonly Remark[] =>
+    (module.remarks ?? []).filter(({ within }) => within === label);
   const paragraphs = new Set<string>();
   for (const { body } of module.procedures) {
     forEachStatement(body, (loop) => {
-      const lines = loop.kind === "loop" ? explainer.loop(loop) : [];
+      const lines = loop.kind === "loop" ? new Explainer(remarksOn(loop), layout, level).loop(loop) : [];
       if (lines.length > 0) paragraphs.add(`${lines.join("\n")}\n`);
     });
   }
@@ -117,7 +118,7 @@ class Explainer {
     });
     if (work.length === 0) return [];
     return [
-      `${loop.span.file.path}:${lineOf(loop.span)}: loop`,
+      `${loop.span.file.path}:${lineOf(loop.span)}: loop${loop.label.turns ? `, ${loop.label.turns}` : ""}`,
       ...[...work, ...this.waits(members), ...this.copies(members)].map((line) => `  ${line}`),
     ];
   }

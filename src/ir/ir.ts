@@ -59,6 +59,8 @@ export interface Plane {
 
 export interface Label {
   readonly name: string;
+  /** For `--explain`: which turns of a loop in the source this one runs, if not all. */
+  readonly turns?: string;
 }
 
 /** Under `inside`, a read from outside gives any value at all; lowering guards it with `outside`. */
@@ -313,6 +315,8 @@ export interface Option {
 /** Why the forall at a span did not join the stages before it, or why a sweep's steps are not blocked. */
 export interface Remark {
   readonly about: Span | Sweep;
+  /** Of the loop. A forall may stand in several variants of it. */
+  readonly within: Label;
   readonly reason: string;
   readonly advice?: string;
 }

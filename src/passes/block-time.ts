@@ -116,6 +116,7 @@ class Blocker {
     );
     const facts = {
       span: original.span,
+      label: original.label,
       offsets: this.offsets,
       callees: this.shared.callees,
       mayRecord: this.shared.mayRecord,
@@ -126,13 +127,17 @@ class Blocker {
     };
     const loop = { ...original, body: this.body(original.body, facts) };
     const forecasts: Statement[] = [];
+    const unblocked = (step: Step, obstacle: Obstacle): Step => {
+      this.shared.remarks.push({ about: step.sweep, within: loop.label, ...obstacle });
+      return step;
+    };
     const repeating = (step: Step, neighbours: readonly Statement[]): Statement => {
       const sweep = { ...step.sweep, repeats: true };
       const interruption = interruptionOf(sweep, neighbours);
-      if (interruption) return this.remark(step, interruption);
+      if (interruption) return unblocked(step, interruption);
       if (reductionsOf(sweep.stages).length === 0) return { ...step, sweep };
       if (recordsOf(sweep.stages).length > 0)
-        return this.remark(step, {
+        return unblocked(step, {
           reason: "it scatters to another grid, and also gives the host a value every step",
         });
       const ahead = safeForGuesses(sweep);
@@ -142,17 +147,12 @@ class Blocker {
         body: mapOwnSteps(loop.body, (other) => (other === step ? repeated : other)),
       };
       const forecast = forecastOf(trial, ahead, { setBefore, harmless: this.shared.harmless });
-      if (!forecast) return this.remark(step, { reason: "each step needs a result of the one before it" });
+      if (!forecast) return unblocked(step, { reason: "each step needs a result of the one before it" });
       forecasts.push(...forecast);
       return repeated;
     };
     const body = mapOwnSteps(loop.body, repeating);
     return { ...loop, body: [...forecasts, ...body] };
-  }
-
-  private remark(step: Step, obstacle: Obstacle): Step {
-    this.shared.remarks.push({ about: step.sweep, ...obstacle });
-    return step;
   }
 
   private varyingIn({ body }: Loop): ReadonlySet<Variable> {
@@ -178,7 +178,8 @@ class Blocker {
       const outcome = take(draft, body[at], facts);
       if (isObstacle(outcome)) {
         const refused = body.slice(at).find((statement) => statement.kind === "launch");
-        if (refused) this.shared.remarks.push({ about: refused.kernel.span, ...outcome });
+        if (refused)
+          this.shared.remarks.push({ about: refused.kernel.span, within: facts.label, ...outcome });
         break;
       }
       if (outcome.stages !== draft.stages) best = { draft: outcome, next: at + 1 };

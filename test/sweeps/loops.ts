@@ -66,6 +66,19 @@ export const LOOPS: Readonly<Record<string, Loop>> = {
       } else u[nx - 1, 0] -= 0.5 * pushes;
       if (damped) u *= 0.9;`,
   },
+  "a first step of its own, and a phase": {
+    rank: 2,
+    fields: "float@cell G old, next; bool first = true; float time;",
+    step: `time += 0.5;
+      if (first) {
+        next = 0.28 * ${FIVE_POINT("0")};
+        first = false;
+      } else next = 0.3 * ${FIVE_POINT("0")} - 0.1 * old;
+      old = u;
+      u = next;
+      if (time > 1 && time < 12) old += 0.5 * u;`,
+    shown: { old: "cells" },
+  },
   "staggered sites and parts": {
     rank: 2,
     fields: "float@yface G ex; float@xface G ey;",

@@ -98,8 +98,8 @@ export class Code {
     if (this.left.delete(label)) this.add({ kind: "block", label, body: this.statements.splice(start) });
   }
 
-  loop(span: Span, emit: (label: Label) => void): void {
-    const label = { name: "loop" };
+  loop(span: Span, emit: (label: Label) => void, turns?: string): void {
+    const label = { name: "loop", turns };
     this.add({ kind: "loop", label, body: this.collect(() => emit(label)), span });
     this.left.delete(label);
   }

@@ -2,7 +2,7 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
 import type { Span } from "../../diagnostics/span.ts";
 import type * as typed from "../../sema/program.ts";
-import type { Grid, Label, LocalArray, Plane, Procedure, Stagger, Statement } from "../ir.ts";
+import type { Expression, Grid, Label, LocalArray, Plane, Procedure, Stagger, Statement } from "../ir.ts";
 import type { Code } from "./code.ts";
 import type { KernelBuilder } from "./kernel.ts";
 import type { Place, Value } from "./places.ts";
@@ -75,8 +75,8 @@ export interface Context {
   readonly inLoop: boolean;
   /** Whether the nearest loop that is kept holds a forall. */
   readonly amongForalls?: boolean;
-  /** The `if`s whose answers were taken before the loops around this point. */
-  readonly decided?: ReadonlyMap<typed.Statement, boolean>;
+  /** The conditions and subscripts that are constants in this variant of the loops around this point. */
+  readonly decided?: ReadonlyMap<typed.Expression, Expression>;
   /** Whether a loop around this point shows its progress. */
   readonly showsProgress?: boolean;
   /** How many times the unrolled loops around this point repeat it. */

@@ -114,7 +114,9 @@ export function lowerExpression(context: Context, node: typed.Expression): Value
 }
 
 export function lowerScalar(context: Context, node: typed.Expression): Expression {
-  return componentsOf(lowerExpression(context, node))[0];
+  const [value] = componentsOf(lowerExpression(context, node));
+  // What is decided still makes its checks.
+  return context.decided?.get(node) ?? value;
 }
 
 /** Left to right: a value is frozen if a later operand may change what it is made of. */

@@ -61,7 +61,7 @@ export function launch<Result>(
   return result;
 }
 
-function cellContext({ unit, frame }: Context, kernel: KernelBuilder): Context {
+function cellContext({ unit, frame, decided }: Context, kernel: KernelBuilder): Context {
   const growth = { inlined: 0, unrolled: 0 };
   return {
     unit,
@@ -72,6 +72,7 @@ function cellContext({ unit, frame }: Context, kernel: KernelBuilder): Context {
     live: [],
     growth,
     inLoop: false,
+    decided,
     copies: 1,
   };
 }

@@ -1,17 +1,16 @@
 /** Loops. Short ones with a constant course are unrolled, so that their counters are constants. */
 import type * as typed from "../../sema/program.ts";
 import { descendants } from "../../sema/rules/nodes.ts";
-import { isConstant, not } from "../build.ts";
+import { allOf, compare, FALSE, isConstant, not, TRUE, zero } from "../build.ts";
 import type { Expression, Label } from "../ir.ts";
 import { exitTo, lookUp, type Context } from "./context.ts";
-import { lowerScalar } from "./expressions.ts";
-import { nextOptionOf, type Option } from "./options.ts";
+import { componentType, lowerScalar } from "./expressions.ts";
+import type { Loop } from "./foresight.ts";
 import { placeOf, valueOf, write, type Place } from "./places.ts";
 import { countOf, reportProgress, type Count } from "./progress.ts";
 import { lowerScope, lowerStatements } from "./statements.ts";
 import { assignedIn, summarise, type Summary } from "./summary.ts";
-
-type Loop = Extract<typed.Statement, { kind: "loop" }>;
+import { nextOptionOf, variantsOf, type Variant, type Variants } from "./variants.ts";
 
 /** The value of each counter at the start of one turn. */
 type Counters = ReadonlyMap<typed.Variable, Expression>;
@@ -28,33 +27,88 @@ export function lowerLoop(context: Context, loop: Loop): void {
   if (course) return unroll(context, loop, course);
   const option = nextOptionOf(context, loop);
   if (option) return lowerVersions(context, loop, option);
+  const variants = variantsOf(context, loop, (name) => {
+    const place = context.frame.variables.get(name);
+    return (place && startOf(context, place)) ?? zero(componentType(name.type));
+  });
   const count = countOf(context, loop);
-  if (!count) return keepLoop(context, loop);
+  if (!count) return keepLoop(context, loop, variants);
   const returnTo = context.returnTo && { ...context.returnTo, endsProgress: true };
   context.code.add({ kind: "startProgress", span: loop.span });
-  keepLoop({ ...context, showsProgress: true, returnTo }, loop, count);
+  keepLoop({ ...context, showsProgress: true, returnTo }, loop, variants, count);
   context.code.add({ kind: "endProgress" });
 }
 
-function lowerVersions(context: Context, loop: Loop, option: Option): void {
-  const condition = lowerScalar(context, option.condition);
+function lowerVersions(context: Context, loop: Loop, option: typed.Expression): void {
+  const condition = lowerScalar(context, option);
   const copies = context.copies * (condition.kind === "constant" ? 1 : 2);
-  const version = (answer: boolean) => (): void =>
+  const version = (answer: Expression) => (): void =>
     lowerLoop({ ...context, copies, decided: new Map(context.decided).set(option, answer) }, loop);
-  context.code.when(condition, version(true), version(false));
+  context.code.when(condition, version(TRUE), version(FALSE));
 }
 
-function keepLoop(context: Context, loop: Loop, count?: Count): void {
-  const { code } = context;
+function keepLoop(context: Context, loop: Loop, variants: Variants | undefined, count?: Count): void {
   const inner = { ...context, inLoop: true, amongForalls: summarise(loop.body).launches };
-  code.loop(loop.span, (label) => {
-    const test = (): void => code.when(not(lowerScalar(inner, loop.condition)), () => code.leave(label));
-    if (loop.testFirst) test();
-    if (count) reportProgress(inner, count);
-    lowerTurn(inner, loop, label);
-    lowerStatements(inner, loop.step);
-    if (!loop.testFirst) test();
-  });
+  context.code.loop(
+    loop.span,
+    (end) =>
+      variants ? lowerVariants(inner, loop, end, variants, count) : lowerWholeTurn(inner, loop, end, count),
+    variants?.all.at(-1)?.turns,
+  );
+}
+
+/** Each variant is a loop of its own, which runs for as long as its answers are the right ones. */
+function lowerVariants(
+  context: Context,
+  loop: Loop,
+  end: Label,
+  { foresight, all }: Variants,
+  count?: Count,
+): void {
+  const { code, decided = new Map() } = context;
+  const copies = context.copies * all.flatMap(({ answers }) => answers).length;
+  const applies = ({ answers: variant }: Variant): Expression => {
+    const questions = new Set(variant.flatMap((answers) => [...answers.keys()]));
+    const found = foresight.answers(context, questions, variant.length);
+    return allOf(
+      variant.flatMap((answers, turn) =>
+        [...answers].map(([question, answer]) => compare("==", found[turn].get(question)!, answer)),
+      ),
+    );
+  };
+  const lowerTurns = (variant: Variant): void =>
+    variant.answers.forEach((answers, turn) => {
+      const within = { ...context, copies, decided: new Map([...decided, ...answers]) };
+      lowerWholeTurn(within, loop, end, turn === 0 ? count : undefined);
+    });
+  const repeat = (variant: Variant): void => {
+    if (variant.answers[0].size === 0) return lowerTurns(variant);
+    code.loop(
+      loop.span,
+      (label) => {
+        lowerTurns(variant);
+        code.when(not(applies(variant)), () => code.leave(label));
+      },
+      variant.turns,
+    );
+  };
+  const choose = ([first, ...others]: readonly Variant[]): void =>
+    code.when(
+      others.length > 0 ? applies(first) : TRUE,
+      () => repeat(first),
+      () => choose(others),
+    );
+  choose(all);
+}
+
+function lowerWholeTurn(context: Context, loop: Loop, end: Label, count?: Count): void {
+  const { code } = context;
+  const test = (): void => code.when(not(lowerScalar(context, loop.condition)), () => code.leave(end));
+  if (loop.testFirst) test();
+  if (count) reportProgress(context, count);
+  lowerTurn(context, loop, end);
+  lowerStatements(context, loop.step);
+  if (!loop.testFirst) test();
 }
 
 function lowerTurn(context: Context, loop: Loop, end: Label): void {

@@ -1,7 +1,7 @@
 /** Statements, on the host and in kernels. */
 import type { Span } from "../../diagnostics/span.ts";
 import type * as typed from "../../sema/program.ts";
-import { constant, convert, zero } from "../build.ts";
+import { convert, zero } from "../build.ts";
 import { exitTo, jump, scoped, type Context } from "./context.ts";
 import { attributeTo } from "./debug.ts";
 import { lowerExpression, lowerMessage, lowerPlace, lowerScalar } from "./expressions.ts";
@@ -43,9 +43,7 @@ function lowerByKind(context: Context, node: typed.Statement): void {
       return void lowerExpression(context, node.value);
     case "if":
       return code.when(
-        context.decided?.has(node)
-          ? constant("bool", Number(context.decided.get(node)))
-          : lowerScalar(context, node.condition),
+        lowerScalar(context, node.condition),
         () => lowerScope(context, node.then),
         () => node.otherwise && lowerScope(context, node.otherwise),
       );

@@ -13,15 +13,15 @@ function targetsOf(node: Node): readonly typed.Argument[] {
 
 const assignedCache = new WeakMap<Node, ReadonlySet<typed.Variable>>();
 
-export function assignedIn(statement: typed.Statement): ReadonlySet<typed.Variable> {
-  const known = assignedCache.get(statement);
+export function assignedIn(node: Node): ReadonlySet<typed.Variable> {
+  const known = assignedCache.get(node);
   if (known) return known;
   const assigned = new Set<typed.Variable>();
-  for (const target of descendants(statement).flatMap(targetsOf)) {
+  for (const target of descendants(node).flatMap(targetsOf)) {
     const root = target.kind === "field" ? target : selection(target).root;
     if (root.kind === "variable") assigned.add(root.variable);
   }
-  assignedCache.set(statement, assigned);
+  assignedCache.set(node, assigned);
   return assigned;
 }
 

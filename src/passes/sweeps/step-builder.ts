@@ -4,7 +4,7 @@
  */
 import type { Span } from "../../diagnostics/span.ts";
 import { not, set, variable } from "../../ir/build.ts";
-import type { Expression, Grid, Launch, Plane, Statement, Variable } from "../../ir/ir.ts";
+import type { Expression, Grid, Label, Launch, Plane, Statement, Variable } from "../../ir/ir.ts";
 import type { Offsets } from "../../ir/offsets.ts";
 import { planesUsedBy } from "../../ir/plane-uses.ts";
 import {
@@ -32,6 +32,7 @@ import { recordIndicesOf } from "./records.ts";
 
 export interface LoopFacts {
   readonly span: Span;
+  readonly label: Label;
   readonly offsets: Offsets;
   readonly callees: Callees;
   /** The variables that may differ from one turn to the next. */

@@ -112,6 +112,28 @@ function occasionalWalls(scope: Scope): string[] {
   return [...opening, ...block("else", dice.chance(0.5) ? occasionalWalls(scope) : arm())];
 }
 
+/** Work on whole fields in some phases of the run, or in a cycle of turns. */
+function alternation(scope: Scope): string[] {
+  const { dice, world } = scope;
+  const arm = (): string[] => [
+    ...stencil(inner(simpler(scope))),
+    ...(dice.chance(0.2) ? [dice.pick(["tally++;", "gain *= -0.9;"])] : []),
+  ];
+  const fork = (test: string): string[] => [
+    ...block(`if (${test})`, arm()),
+    ...(dice.chance(0.6) ? block("else", arm()) : []),
+  ];
+  const beat = world.freshName("beat");
+  const cycles = ["t % 2 == 0", "(t & 1) != 0", "t % 3 == 1", "(t - 7) % 2 == 1", "t % 4 < 2"];
+  const phases = ["t < 9", "t == 0", "t > stop", "t % 11 < 8", "tally < 3", "t % (stop - fail) != 1"];
+  return dice.choose(
+    [3, () => fork(dice.pick(cycles))],
+    [3, () => fork(dice.pick(phases))],
+    [1, () => ["tally = 1 - tally;", ...fork("tally == 1")]],
+    [1, () => [`long ${beat} = t % ${dice.pick([2, 3, 13])};`, ...fork(`${beat} > 0`)]],
+  );
+}
+
 /** A short loop over sources or receivers. */
 function shots(scope: Scope): string[] {
   const { dice, world } = scope;
@@ -135,6 +157,7 @@ export function companion(scope: Scope): string[] {
     [2, () => pulse(scope)],
     [1, () => shots(scope)],
     [4, () => occasionalWalls(scope)],
+    [4, () => alternation(scope)],
   );
 }
 
