@@ -79,6 +79,15 @@ export const LOOPS: Readonly<Record<string, Loop>> = {
       if (time > 1 && time < 12) old += 0.5 * u;`,
     shown: { old: "cells" },
   },
+  "offsets that each cell chooses": {
+    rank: 2,
+    fields: "float@cell G wind = u - 1.4;",
+    step: `u = 0.5 * u + 0.5 * shift(u, wind > 0 ? -1 : 2, 1 - 2 * (u > 1.3), circular, 0.5);
+      forall cells (i, j) in G[1 : nx - 1, :] {
+        int from = wind < 0.1 ? i + 1 : i - 1;
+        u += 0.3 * (u[from, j] - u);
+      }`,
+  },
   "staggered sites and parts": {
     rank: 2,
     fields: "float@yface G ex; float@xface G ey;",

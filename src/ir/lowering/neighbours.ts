@@ -17,6 +17,7 @@ import {
   select,
 } from "../build.ts";
 import { MAX_NEIGHBOUR_OFFSET, type EdgeRule, type Expression, type Plane } from "../ir.ts";
+import { nearChoices } from "./choices.ts";
 import type { Code } from "./code.ts";
 import { kernelOf, lookUp, type Context, type LoweredField } from "./context.ts";
 import { lowerExpression, lowerPlace, lowerScalars } from "./expressions.ts";
@@ -33,7 +34,12 @@ interface Reach {
   readonly axis: number;
   readonly offset: Expression;
   readonly rule: RuleKind;
+  /** The few constants that an offset which varies can be. */
+  readonly choices?: readonly number[];
 }
+
+/** Of the neighbours that one read chooses among. With more, it is a gather. */
+const MOST_CHOSEN = 9;
 
 function nearOffset({ offset }: Pick<Reach, "offset">): number | undefined {
   const distance = offset.kind === "constant" ? Number(offset.value) : Infinity;
@@ -87,16 +93,34 @@ function ruledIndex(context: Context, field: LoweredField, reach: Reach): Expres
   return convert("int", select(compare(">", index, last), binary("-", turn, index), index));
 }
 
+function isNear(reaches: readonly Reach[]): boolean {
+  const counts = reaches.map((reach) =>
+    nearOffset(reach) === undefined ? (reach.choices?.length ?? Infinity) : 1,
+  );
+  return counts.reduce((product, count) => product * count, 1) <= MOST_CHOSEN;
+}
+
 function storeAround(context: Context, field: LoweredField, plane: Plane, reaches: readonly Reach[]): Store {
-  const offsets = reaches.map(nearOffset).filter((offset) => offset !== undefined);
-  const rules = reaches.map((reach): EdgeRule => {
-    const { rule } = reach;
-    return rule === "none" || rule === "value" || !mayLeave(context, field, reach) ? "inside" : rule;
-  });
-  const at = (layer: Expression): Expression => {
-    if (offsets.length === reaches.length && isLayerOf(plane, layer)) {
-      return { kind: "neighbour", type: plane.type, plane, layer: Number(layer.value), offsets, rules };
+  const ruleOf = (reach: Reach): EdgeRule =>
+    reach.rule === "none" || reach.rule === "value" || !mayLeave(context, field, reach)
+      ? "inside"
+      : reach.rule;
+  const neighbour = (layer: number, along: readonly Reach[]): Expression => {
+    const open = along.find((reach) => nearOffset(reach) === undefined);
+    if (!open) {
+      const offsets = along.map((reach) => nearOffset(reach)!);
+      return { kind: "neighbour", type: plane.type, plane, layer, offsets, rules: along.map(ruleOf) };
     }
+    const [first, ...others] = open.choices!.map(int);
+    const fixedAt = (offset: Expression): Expression =>
+      neighbour(layer, along.with(open.axis, { ...open, offset }));
+    return others.reduce<Expression>(
+      (rest, offset) => select(compare("==", convert("int", open.offset), offset), fixedAt(offset), rest),
+      fixedAt(first),
+    );
+  };
+  const at = (layer: Expression): Expression => {
+    if (isNear(reaches) && isLayerOf(plane, layer)) return neighbour(Number(layer.value), reaches);
     const indices = reaches.map((reach) => ruledIndex(context, field, reach));
     return readScalar(context, { kind: "element", plane, indices }, layer);
   };
@@ -166,6 +190,7 @@ export function lowerNeighbour(context: Context, node: Node<"neighbour">): Value
     axis,
     offset: code.freeze(offset, "offset"),
     rule: node.rules[axis].kind,
+    choices: nearChoices(offset, axis, "offset"),
   }));
   const stores = own.stores.map((store) => {
     if (store.kind !== "own") throw new Error("a neighbour is not that of a field");
@@ -189,6 +214,21 @@ export function lowerNeighbour(context: Context, node: Node<"neighbour">): Value
   return fromAxis(0);
 }
 
+/** For indices that are known to be inside. */
+function reachesAmongChoices(code: Code, indices: readonly Expression[]): readonly Reach[] | undefined {
+  const all = indices.map((index, axis) => nearChoices(index, axis, "index"));
+  if (!all.every((choices) => choices !== undefined)) return undefined;
+  return all.map((choices, axis) => ({
+    axis,
+    offset:
+      choices.length === 1
+        ? int(choices[0])
+        : code.bind(binary("-", indices[axis], position(axis)), "offset"),
+    rule: "none",
+    choices,
+  }));
+}
+
 /** In a kernel, a read at the running cell's indices plus constants is a neighbour. */
 export function lowerElement(context: Context, node: Node<"element">, use: "read" | "write"): Place {
   const { code, frame, kernel } = context;
@@ -198,6 +238,12 @@ export function lowerElement(context: Context, node: Node<"element">, use: "read
     if (use === "write" || kernel?.domain.grid !== field.grid) return undefined;
     return indexForm(index, axis, field.grid.size[axis], field.stagger[axis] || kernel.domain.stagger[axis]);
   });
+  const around = (reaches: readonly Reach[]): Place =>
+    placeOf(
+      node.type,
+      node.span,
+      field.planes.map((plane) => storeAround(context, field, plane, reaches)),
+    );
   if (forms.every((form) => form !== undefined)) {
     const reaches = forms.map(({ offset, rule }, axis) => ({ axis, offset: int(offset), rule }));
     forms.forEach(({ offset, mayOverflow }, axis) => {
@@ -206,16 +252,14 @@ export function lowerElement(context: Context, node: Node<"element">, use: "read
     const unruled = reaches.filter(({ rule }) => rule === "none");
     const strays = anyOf(unruled.map((reach) => isOutside(context, field, reach)));
     if (frame.checked) checkIndices(code, not(strays), node.span, field, given);
-    return placeOf(
-      node.type,
-      node.span,
-      field.planes.map((plane) => storeAround(context, field, plane, reaches)),
-    );
+    return around(reaches);
   }
   const wide = given.map((index) => code.freeze(index, "index"));
   const inside = allOf(wide.map((index, axis) => inRange(index, extent(field, axis))));
   if (frame.checked) checkIndices(code, inside, node.span, field, wide);
   const indices = wide.map((index) => code.bind(convert("int", index), "index"));
+  const chosen = use === "read" && kernel?.domain.grid === field.grid && reachesAmongChoices(code, indices);
+  if (chosen) return around(chosen);
   return placeOf(
     node.type,
     node.span,

@@ -131,6 +131,36 @@ function varyingShift(cell: CellScope, field: Field, leaf: Leaf): string {
   return `shift(${field.name}${leaf.text}, ${perAxis(cell.world, offset)}, ${ruleFor(cell, field, leaf)})`;
 }
 
+/** One of a few neighbours, by an offset or an index that each cell chooses. */
+function chosenNeighbour(cell: CellScope, field: Field, leaf: Leaf): string {
+  const { dice, world } = cell;
+  const test = (): string =>
+    dice.pick([
+      `(${indexOf(cell, 0)} + t) % 3 == 0`,
+      `${indexOf(cell, world.rank - 1)} % 2 == 1`,
+      "tally > 1",
+    ]);
+  const offset = (): string =>
+    dice.pick([
+      "0",
+      "-1",
+      `${test()} ? -1 : 1`,
+      `2 * (${test()}) - 1`,
+      `long(${test()} ? ${world.radius} : 0)`,
+    ]);
+  const index = (axis: number): string => {
+    const at = indexOf(cell, axis);
+    return dice.pick([
+      at,
+      `${at} - (${at} > 0 && ${test()})`,
+      `${at} + 2 < ${SIZES[axis]} ? ${at} + 2 : ${at}`,
+    ]);
+  };
+  return dice.chance(0.6)
+    ? `shift(${field.name}${leaf.text}, ${perAxis(world, offset)}, ${ruleFor(cell, field, leaf)})`
+    : `${field.name}[${perAxis(world, index)}]${leaf.text}`;
+}
+
 /** From a grid of its own, by index or by step. */
 function coefficient(cell: CellScope): Leaf {
   const index = indexOf(cell, cell.dice.between(0, cell.world.rank - 1));
@@ -161,6 +191,7 @@ export function cellRead(cell: CellScope): Leaf {
     [around && here && 1.5, () => guarded(cell, field, leaf)],
     [around && 0.8, () => gather(cell, field) + leaf.text],
     [around && here && !needsIndex(cell, field) && 0.3, () => varyingShift(cell, field, leaf)],
+    [around && here && !needsIndex(cell, field) && 1, () => chosenNeighbour(cell, field, leaf)],
   );
   return { text, scalar: leaf.scalar };
 }
