@@ -6,6 +6,7 @@ import type { Expression, Label } from "../ir.ts";
 import { exitTo, lookUp, type Context } from "./context.ts";
 import { componentType, lowerScalar } from "./expressions.ts";
 import type { Loop } from "./foresight.ts";
+import { lineLoopOf, lowerLineLoop } from "./line-loops.ts";
 import { placeOf, valueOf, write, type Place } from "./places.ts";
 import { countOf, reportProgress, type Count } from "./progress.ts";
 import { lowerScope, lowerStatements } from "./statements.ts";
@@ -25,6 +26,8 @@ const MAX_UNROLLED_WEIGHT = 40_000;
 export function lowerLoop(context: Context, loop: Loop): void {
   const course = foresee(context, loop, turnLimit(context, loop));
   if (course) return unroll(context, loop, course);
+  const line = lineLoopOf(context, loop);
+  if (line) return lowerLineLoop(context, line);
   const option = nextOptionOf(context, loop);
   if (option) return lowerVersions(context, loop, option);
   const variants = variantsOf(context, loop, (name) => {

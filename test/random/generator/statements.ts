@@ -14,12 +14,12 @@ import {
   listWalk,
   printInCell,
 } from "./idioms.ts";
-import { pointOn, singleElement } from "./reads.ts";
+import { literal, pointOn, singleElement } from "./reads.ts";
 import { receivers } from "./receivers.ts";
 import { bitsOf, bookkeeping, leaving, measure, measurement } from "./reductions.ts";
 import { cellScope, inner, pickField, type Scope, simpler, twinsOf } from "./scope.ts";
 import { callOf } from "./state.ts";
-import { anyElement, declarationOf, type Field, perAxis, VARIABLES } from "./world.ts";
+import { anyElement, declarationOf, type Field, type Leaf, perAxis, SIZES, VARIABLES } from "./world.ts";
 
 export function block(header: string, body: readonly string[], footer = ""): string[] {
   return [`${header} {`.trimStart(), ...body.map((line) => `  ${line}`), `}${footer}`];
@@ -148,6 +148,26 @@ function shots(scope: Scope): string[] {
   return [`for (int q = 0; q < ${turns}; q++) ${work}`];
 }
 
+/** A wall that host code writes element by element. Some pass the grid's end, or meet another turn's elements. */
+function hostWall(scope: Scope): string[] {
+  const { dice, world } = scope;
+  const along = dice.between(0, world.rank - 1);
+  const element = (): Leaf => {
+    const field = pickField(scope, scope.fields);
+    const { text, scalar } = dice.pick(field.element.leaves);
+    const at = perAxis(world, (axis) => (axis === along && dice.chance(0.95) ? "q" : pointOn(scope, axis)));
+    return { text: `${field.name}[${at}]${text}`, scalar };
+  };
+  const copy = (): string => {
+    const [to, from] = [element(), element()];
+    const value = dice.pick([from.text, from.text, literal(scope, to.scalar), "(q + t) % 2"]);
+    return `${to.text} = ${to.scalar}(${value});`;
+  };
+  const n = SIZES[along];
+  const test = dice.pick([`q < ${n}`, `q < ${n}`, `q <= ${n} - 2`, `q < long(${n}) + (t == fail)`]);
+  return block(`for (int q = ${dice.between(0, 1)}; ${test}; q++)`, times(dice.between(1, 3), copy));
+}
+
 /** What a stencil's loop often holds besides. */
 export function companion(scope: Scope): string[] {
   return scope.dice.choose(
@@ -158,6 +178,7 @@ export function companion(scope: Scope): string[] {
     [1, () => shots(scope)],
     [4, () => occasionalWalls(scope)],
     [4, () => alternation(scope)],
+    [2, () => hostWall(scope)],
   );
 }
 

@@ -1,0 +1,61 @@
+// Host loops along a line of elements. Every level makes foralls of them, so the right answers come from the same
+// loops with their limits hidden in a function.
+import { expect, test } from "vitest";
+import { build, DEVICES, emit } from "../support/scout.ts";
+
+const programWith = (walls: string) => `
+  long hidden(long x) { return x; }
+  void main(int low, long high, int row) {
+    uniform grid G[300, 90];
+    uniform grid Inlet[200];
+    float@cell G u = position().x % 7 + position().y;
+    float2@xface G flow;
+    double@cell Inlet profile = position().x / 3.0;
+    int i;
+    for (int t = 0; t < 20; t++) {
+      u = 0.3 * (north(u, 0) + east(u, 1)) + 0.1 * west(flow.y) - 0.1 * east(flow.x);
+      ${walls}
+    }
+    printf("%d %.17g %.17g\\n", i, sum(double(u)), sum(double(flow.x + 2 * flow.y)));
+  }`;
+
+const WALLS = `
+  for (i = low; i < LIMIT(high); i++) {
+    u[i, row] += float(sin(0.1 * i + t) * profile[i]);
+    flow[i, row] = float2(u[i, row] - u[i, row - 1], i % 3);
+  }
+  for (int j = 0; j <= LIMIT(89); ++j) flow[300, j].x = 0.5 * flow[299, j].y + u[299, j];`;
+
+const [lines, asWritten] = await Promise.all([
+  build(programWith(WALLS.replaceAll("LIMIT", "      "))),
+  build(programWith(WALLS.replaceAll("LIMIT", "hidden")), { level: 0, simulate: false }),
+]);
+
+test.for([
+  ["a part of a row", 3, 200, 1, 0],
+  ["no turns, at a row that does not exist", 5, -(2 ** 40), 90, 0],
+  ["a start before the row", -1, 9, 1, 1],
+  ["an end beyond the shortest field", 0, 2 ** 40, 1, 1],
+  ["a start beyond the shortest field", 250, 400, 1, 1],
+  ["a read below the grid", 0, 400, 0, 1],
+] as const)("%s", async ([, low, high, row, status]) => {
+  const args = [`--low=${low}`, `--high=${high}`, `--row=${row}`];
+  const expected = await asWritten.run({ args });
+  expect(expected.status).toBe(status);
+  for (const device of DEVICES) expect(await lines.run({ device, args })).toEqual(expected);
+});
+
+test("the walls join the step", async () => {
+  const explanation = await emit(programWith(WALLS.replaceAll("LIMIT", "")), { goal: "explain" });
+  expect(explanation).toMatch(/4 kernels fused\)\n +on a GPU: \d+ steps a pass/);
+});
+
+test.for([
+  ["a turn reads what the one before wrote", "u[i, 0] = u[i - 1, 0];"],
+  ["a row crosses a column", "{ u[i, 5] = 1; u[5, i] = 2; }"],
+  ["every turn reads an element that one writes", "u[i, 0] += u[7, 0];"],
+  ["a division may fail", "u[i, 0] = 100 / (i - row);"],
+])("the loop stays on the host where %s", async ([, body]) => {
+  const source = programWith(`for (i = 1; i < 80; i++) ${body}`);
+  expect(await emit(source, { goal: "explain" })).toContain("write the loop over its elements as a forall");
+});
