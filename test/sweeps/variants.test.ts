@@ -93,3 +93,29 @@ test.for(Object.entries(LOOPS))("%s", async ([, { turns, loop }]) => {
     }
   }
 });
+
+test("an option leaves a cycle of variables that take turns in place", async () => {
+  const loop = `for (; t < steps; t++) {
+    f[b] = east(f[a], 0) + 1;
+    if (every > 3) f[b] *= 0.9;
+    int last = a;
+    a = b;
+    b = last;
+  }`;
+  expect(await emit(programWith(loop), { goal: "explain" })).toContain("in cycles of 2 turns");
+});
+
+test.for([
+  ["", 5 + 3],
+  ["if (n > 1)", 16 * 4],
+] as const)(
+  "loops with cycles that call one another do not multiply their kernels: %s",
+  async ([guard, most]) => {
+    const level = (name: string, call: string) =>
+      `void ${name}(float@cell G[nx, ny] f[4], int n) { for (int t = 0; t < n; t++) { ${call} f[t % 4] += 1; } }`;
+    const source = `${level("a", "")} ${["ba", "cb", "dc"].map(([name, inner]) => level(name, `${guard} ${inner}(f, n);`)).join(" ")}
+    void main(int n) { uniform grid G[30, 30]; float@cell G f[4]; d(f, n); save("f.npy", f); }`;
+    const launches = (await emit(source, { goal: "ir", level: 0 })).match(/launch G/g)!;
+    expect(launches.length).toBeLessThanOrEqual(most);
+  },
+);

@@ -2,7 +2,7 @@
 import type * as typed from "../../sema/program.ts";
 import { descendants } from "../../sema/rules/nodes.ts";
 import { allOf, compare, FALSE, isConstant, not, TRUE, zero } from "../build.ts";
-import type { Expression, Label } from "../ir.ts";
+import type { Expression, Label, Statement } from "../ir.ts";
 import { exitTo, lookUp, type Context } from "./context.ts";
 import { componentType, lowerScalar } from "./expressions.ts";
 import type { Loop } from "./foresight.ts";
@@ -23,16 +23,17 @@ const MAX_HOST_TURNS = { foralls: 4, elements: 8 };
 const MAX_NEST_WEIGHT = 10_000;
 const MAX_UNROLLED_WEIGHT = 40_000;
 
-export function lowerLoop(context: Context, loop: Loop): void {
+/** `before` is the code that leads to it, or to the choice among its versions. */
+export function lowerLoop(context: Context, loop: Loop, before = context.code.body): void {
   const course = foresee(context, loop, turnLimit(context, loop));
   if (course) return unroll(context, loop, course);
   const line = lineLoopOf(context, loop);
   if (line) return lowerLineLoop(context, line);
   const option = nextOptionOf(context, loop);
-  if (option) return lowerVersions(context, loop, option);
+  if (option) return lowerVersions(context, loop, option, before);
   const variants = variantsOf(context, loop, (name) => {
     const place = context.frame.variables.get(name);
-    return (place && startOf(context, place)) ?? zero(componentType(name.type));
+    return (place && startOf(before, place)) ?? zero(componentType(name.type));
   });
   const count = countOf(context, loop);
   if (!count) return keepLoop(context, loop, variants);
@@ -42,11 +43,16 @@ export function lowerLoop(context: Context, loop: Loop): void {
   context.code.add({ kind: "endProgress" });
 }
 
-function lowerVersions(context: Context, loop: Loop, option: typed.Expression): void {
+function lowerVersions(
+  context: Context,
+  loop: Loop,
+  option: typed.Expression,
+  before: readonly Statement[],
+): void {
   const condition = lowerScalar(context, option);
   const copies = context.copies * (condition.kind === "constant" ? 1 : 2);
   const version = (answer: Expression) => (): void =>
-    lowerLoop({ ...context, copies, decided: new Map(context.decided).set(option, answer) }, loop);
+    lowerLoop({ ...context, copies, decided: new Map(context.decided).set(option, answer) }, loop, before);
   context.code.when(condition, version(TRUE), version(FALSE));
 }
 
@@ -139,9 +145,9 @@ function turnLimit(context: Context, loop: Loop): number {
 }
 
 /** The constant that the statements just before gave to a scalar variable. */
-function startOf({ code }: Context, { stores: [store] }: Place): Expression | undefined {
+function startOf(before: readonly Statement[], { stores: [store] }: Place): Expression | undefined {
   const target = store.kind === "scalars" ? store.scalars[0] : undefined;
-  const last = code.body.findLast((statement) => statement.kind !== "set" || statement.target === target);
+  const last = before.findLast((statement) => statement.kind !== "set" || statement.target === target);
   return last?.kind === "set" && last.value.kind === "constant" ? last.value : undefined;
 }
 
@@ -187,7 +193,7 @@ function foresee(context: Context, loop: Loop, limit: number): Counters[] | unde
     if (step.kind !== "assign" || step.target.kind !== "variable" || !isPlain(step.value)) return undefined;
     const counter = step.target.variable;
     if (counter.type.kind !== "scalar" || assignedIn(loop.body).has(counter)) return undefined;
-    const start = startOf(context, lookUp(context.frame.variables, counter));
+    const start = startOf(context.code.body, lookUp(context.frame.variables, counter));
     if (!start) return undefined;
     counters.set(counter, start);
     steps.push([counter, step.value]);

@@ -33,6 +33,8 @@ export interface Variants {
 /** Each option or phase doubles the loop's code. In nodes, all its copies together may weigh this much. */
 const MOST_DOUBLINGS = 2;
 const MOST_WEIGHT = 10_000;
+/** With those that the loops around it make. Even a light forall takes a while to compile. */
+const MOST_COPIES = 16;
 
 const PERIODS = [2, 3, 4];
 const TRIAL_TURNS = 12;
@@ -85,7 +87,7 @@ function workOf({ side }: Context, loop: Loop): readonly typed.Statement[] {
 }
 
 function affords({ copies }: Context, loop: Loop, times: number): boolean {
-  return times * copies * summarise(loop.body).weight <= MOST_WEIGHT;
+  return times * copies <= MOST_COPIES && times * copies * summarise(loop.body).weight <= MOST_WEIGHT;
 }
 
 /** The `if`s that might double the loop. Alone, each of an `if`'s branches is a step of its own. */
@@ -113,7 +115,12 @@ export function variantsOf(
   loop: Loop,
   startOf: (name: typed.Variable) => Expression,
 ): Variants | undefined {
-  if (workOf(context, loop).length === 0) return undefined;
+  const working = workOf(context, loop);
+  const isTimeLoop = (node: Node): boolean => node.kind === "loop" && summarise(node).launches;
+  const callsTimeLoop = working.some(
+    (member) => member.kind !== "if" && reachedFrom(member).some(isTimeLoop),
+  );
+  if (working.length === 0 || callsTimeLoop) return undefined;
   const foresight = new Foresight(loop);
   const all = cycleOf(context, loop, foresight, startOf) ?? phasesOf(context, loop, foresight);
   return all && { foresight, all };
