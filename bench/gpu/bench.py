@@ -52,6 +52,9 @@ CASES = {
     "red_black": loop("red_black", 12),
     "cahn_hilliard": loop("cahn_hilliard", 8),
     "residual": loop("residual", 8),
+    "ping_pong": loop("ping_pong", 8),
+    "phases": loop("phases", 12),
+    "upwind": loop("upwind", 16),
     "power": Case("bench/gpu/loops/power", 1024, 9600, 8),
 }
 
