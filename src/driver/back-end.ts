@@ -8,6 +8,7 @@ import type { Kernel, Module } from "../ir/ir.ts";
 import { layOut, type ProgramLayout } from "../llvm/abi.ts";
 import type { Tiling } from "../llvm/tiled-abi.ts";
 import { emitGpu } from "../ptx/emit.ts";
+import { repairPtx } from "../ptx/repair.ts";
 import { gpuSchedules, type StreamSchedule } from "../ptx/stream/schedules.ts";
 import { tilingOf } from "../ptx/tiled/shapes.ts";
 import { explainRanks } from "./explain-ranks.ts";
@@ -90,11 +91,11 @@ export function generate(
       case "llvm-gpu":
         return workshop.run(optimiser(build, "gpu", "-S"));
       case "ptx":
-        return translate(build, "gpu");
+        return makePtx(build);
       case "asm":
         return showAssembly(build);
       case "sass":
-        return disassemblePtx(await translate(build, "gpu"), workshop);
+        return disassemblePtx(await makePtx(build), workshop);
     }
   });
 }
@@ -127,6 +128,10 @@ function translate(build: Build, target: Target, ...output: string[]): Promise<s
   return inBackground(build.workshop.run(optimiser(build, target), llc));
 }
 
+function makePtx(build: Build): Promise<string> {
+  return inBackground(translate(build, "gpu").then(repairPtx));
+}
+
 async function showLlvm(build: Build): Promise<string> {
   const start = (target: Target): Promise<string> =>
     inBackground(build.workshop.run(optimiser(build, target, "-o", `${target}.bc`)));
@@ -143,7 +148,7 @@ async function showAssembly(build: Build): Promise<string> {
 async function prepareLink(build: Build): Promise<Link> {
   const { module, layout, options, installation, workshop } = build;
   const cpu = translate(build, "cpu", "-filetype=obj", "-o", "cpu.o");
-  const ptx = translate(build, "gpu");
+  const ptx = makePtx(build);
   const host = translate(build, "host", "-filetype=obj", "-o", "host.o");
   const extra = options.extraGpu?.build(emitGpu(module, layout, options.extraGpu.platform), ptx);
   const [runtime] = await Promise.all([installation.runtimeLibrary(), cpu, ptx, host, extra]);

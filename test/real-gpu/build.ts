@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { program } from "commander";
 import { readCase } from "../cases/case.ts";
 import { RELAYED, RELAYED_PROGRAM } from "../passes/relayed-loops.ts";
+import { IDIOMS, programFor, randomExpressions } from "../ptx/expressions.ts";
 import { argumentsOf } from "../random/generator/runs.ts";
 import { trialOfSeed } from "../random/search.ts";
 import { simulatedGpu } from "../simulator/build.ts";
@@ -52,6 +53,12 @@ const programs: Program[] = [
   ...Object.values(LOOPS).map((loop, n) => ({ name: `shape-${n}`, source: programOf(loop), runs: [[]] })),
   { name: "relays", source: RELAYED_PROGRAM, runs: Object.keys(RELAYED).map((_, n) => [`${n}`, "140"]) },
   { name: "ordering", source: { file: inTests("math", "ordering.scout") }, runs: [[]] },
+  { name: "expressions-idioms", source: programFor(IDIOMS), runs: [[]] },
+  ...[1, 2, 3, 4].map((seed) => ({
+    name: `expressions-${seed}`,
+    source: programFor(randomExpressions(seed, 250)),
+    runs: [[]],
+  })),
   ...Array.from({ length: options.random }, (_, n) => randomProgram(options.seed + n)),
 ].filter(({ name }) => names.length === 0 || names.some((start) => name.startsWith(start)));
 
