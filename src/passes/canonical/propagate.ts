@@ -72,7 +72,10 @@ class Propagator {
           from.array.table?.[Number(from.index.value)];
         if (entry !== undefined && entry !== false)
           return this.set(target, literal(target.type, entry), made);
-        break;
+        if (!this.reassigned.has(target)) break;
+        const loaded = variable(target.name, target.type);
+        made.push({ ...statement, target: loaded });
+        return this.set(target, loaded, made);
       }
       case "if": {
         const { condition, then, otherwise } = statement;

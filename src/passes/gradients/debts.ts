@@ -1,7 +1,7 @@
 /** Adds to the derivative by each element what the cells that read it owe to it. */
 import { binary, extent, fma, int, isConstant, ownElement, position, variable } from "../../ir/build.ts";
 import type { AxisRange, Domain, Expression, Kernel, Launch, Neighbour, Plane } from "../../ir/ir.ts";
-import { gathered, reachOf } from "./gathers.ts";
+import { reachOf, sharesOf, sumOf, type Share } from "./gathers.ts";
 import { assigning } from "./launches.ts";
 import type { Side } from "./side.ts";
 
@@ -14,15 +14,16 @@ export interface Debt {
 
 /** Debts with one factor are added up first. */
 export function paid(cells: Domain, start: Expression, debts: readonly Debt[]): Expression {
-  const groups: { factor: Expression; sum: Expression }[] = [];
+  const groups: { factor: Expression; shares: Share[] }[] = [];
   for (const { read, factor, source } of debts) {
-    const term = gathered(cells, read, source.plane, source.layer);
+    const shares = sharesOf(cells, read, source.plane, source.layer);
     const group = groups.find((other) => areEqual(other.factor, factor));
-    if (group) group.sum = binary("+", group.sum, term);
-    else groups.push({ factor, sum: term });
+    if (group) group.shares.push(...shares);
+    else groups.push({ factor, shares });
   }
   return groups.reduce(
-    (total, { factor, sum }) => (isConstant(total, -0) ? binary("*", factor, sum) : fma(factor, sum, total)),
+    (total, { factor, shares }) =>
+      isConstant(total, -0) ? binary("*", factor, sumOf(shares)) : fma(factor, sumOf(shares), total),
     start,
   );
 }

@@ -2,7 +2,19 @@
  * Turns a read around. Where cells read an element at a constant offset under a border rule, the element finds those cells
  * at constant offsets too: one at the opposite offset, and near a reflecting border a few more.
  */
-import { allOf, anyOf, binary, compare, int, not, position, select, TRUE } from "../../ir/build.ts";
+import {
+  allOf,
+  anyOf,
+  binary,
+  compare,
+  constant,
+  fma,
+  int,
+  not,
+  position,
+  select,
+  TRUE,
+} from "../../ir/build.ts";
 import type { Domain, EdgeRule, Expression, Neighbour, Plane } from "../../ir/ir.ts";
 import { nothing } from "./pull.ts";
 
@@ -69,7 +81,9 @@ function reflectedReaders(cells: Domain, read: Neighbour, axis: number): Reader[
     const exceptions = upTo(longSize).flatMap((n) =>
       upTo(n + planeMore)
         .filter((place) => reads(place, n) !== places.some((other) => placeFor(other, n) === place))
-        .map((place) => allOf([compare("==", size, int(n)), compare("==", here, int(place))])),
+        .map((place) =>
+          allOf([compare("==", size, int(n)), n + planeMore === 1 ? TRUE : compare("==", here, int(place))]),
+        ),
     );
     if (usual.length + exceptions.length === 0) return [];
     const condition = exceptions.length > 0 ? binary("^", anyOf(usual), anyOf(exceptions)) : anyOf(usual);
@@ -84,17 +98,52 @@ export function canBeGathered(cells: Domain, read: Neighbour): boolean {
   return axes.reduce((count, axis) => count * readersAlong(cells, read, axis).length, 1) <= MOST_READERS;
 }
 
-/** For a cell on the read plane's site: the sum of what `source` holds in all the cells that read its element. */
-export function gathered(cells: Domain, read: Neighbour, source: Plane, layer: number): Expression {
+/** What a cell that may have read the running element holds for it. */
+export interface Share {
+  readonly held: Neighbour;
+  readonly condition: Expression;
+  /** The condition says only that there is such a cell. */
+  readonly isStraight: boolean;
+}
+
+/** For a cell on the read plane's site: what `source` holds in each cell that may have read its element. */
+export function sharesOf(cells: Domain, read: Neighbour, source: Plane, layer: number): Share[] {
   const combinations = [...read.offsets.keys()].reduce<Reader[][]>(
     (earlier, axis) =>
       readersAlong(cells, read, axis).flatMap((reader) => earlier.map((some) => [...some, reader])),
     [[]],
   );
-  const terms = combinations.map((readers) => {
+  return combinations.map((readers, n) => {
     const [offsets, rules] = [readers.map(({ offset }) => offset), readers.map(({ rule }) => rule)];
     const held: Neighbour = { kind: "neighbour", type: source.type, plane: source, layer, offsets, rules };
-    return select(allOf(readers.map(({ condition }) => condition)), held, nothing(source));
+    return { held, condition: allOf(readers.map(({ condition }) => condition)), isStraight: n === 0 };
   });
-  return terms.reduce((sum, term) => binary("+", sum, term));
+}
+
+/** A cell that has read the element several times is fetched once, and weighed by a count that only its position decides. */
+export function sumOf(shares: readonly Share[]): Expression {
+  const byCell = new Map<string, Share[]>();
+  const planes = shares.map(({ held }) => held.plane);
+  for (const share of shares) {
+    const { plane, layer, offsets, rules } = share.held;
+    const key = [planes.indexOf(plane), layer, offsets, rules].join();
+    byCell.set(key, [...(byCell.get(key) ?? []), share]);
+  }
+  let sum: Expression | undefined;
+  for (const same of byCell.values()) {
+    const { held } = same[0];
+    const straight = same.find(({ isStraight }) => isStraight);
+    const exists = straight?.condition ?? anyOf(same.map(({ condition }) => condition));
+    const term = select(exists, held, nothing(held.plane));
+    if (same.length === 1) {
+      sum = sum ? binary("+", sum, term) : term;
+      continue;
+    }
+    const [zero, one] = [0, 1].map((value) => constant(held.type, value));
+    const count = same
+      .map((each) => (each === straight ? one : select(each.condition, one, zero)))
+      .reduce((total, each) => binary("+", total, each));
+    sum = sum ? fma(count, term, sum) : binary("*", count, term);
+  }
+  return sum!;
 }

@@ -8,6 +8,7 @@ import { onlyHasOutputs } from "../../ir/plane-uses.ts";
 import { addressOf, bodiesOf, someStatement } from "../../ir/walk.ts";
 
 const TURNS = 4;
+/** Of a turn's kernels. */
 const MOST_WEIGHT = 400;
 
 function isStage(statement: Statement): boolean {
@@ -33,7 +34,7 @@ export function groupOf(turn: readonly Statement[]): { size: number; body: reado
     grid.size.length > 2 ||
     isLocal ||
     !turn.every(isStage) ||
-    weightOf(turn) > MOST_WEIGHT
+    weightOf(turn.filter(({ kind }) => kind === "launch")) > MOST_WEIGHT
   )
     return { size: 1, body: turn };
   const later = turn.map((each): Statement =>
