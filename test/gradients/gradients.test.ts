@@ -72,6 +72,16 @@ test("a linear loop keeps nothing, is blocked both ways, and meets the dot-produ
   expect(product / value).toBeCloseTo(1, 12);
 });
 
+test("four turns of a light stencil are reversed in one sweep, with their source", async () => {
+  const source = loopWith("u + 0.1 * u * west(u, mirror)").replace(
+    /u = u \+.*;/,
+    "{ $& u[n / 2, 0] += sin(0.3 * t) * exp(-0.01 * t) * cos(0.1 * t); }",
+  );
+  const sweeps = (await emit(source, { goal: "ir" })).split("step of ").slice(1);
+  const sources = sweeps.map((text) => text.split(/^ {4}\}/m)[0].match(/ part \[/g)?.length ?? 0);
+  expect(Math.max(...sources)).toBe(3);
+});
+
 test("n steps keep about 2√n states, or as many as fit, and ranks give the same bits", async () => {
   const source = loopWith(
     "0.5 * (u + east(u, circular)) + 0.01 * u * (1 - north(u, 0))",
