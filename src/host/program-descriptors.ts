@@ -60,6 +60,8 @@ export function describeProgram(host: HostProgram, module: Module, entryOf: Entr
   const { options = [], comment = "" } = module.main ?? {};
   return describe(unit, "program", abi.ScoutProgram, {
     ptx: external(unit, "scout_ptx"),
+    opencl: external(unit, "scout_opencl"),
+    warp: 32,
     kernels: [...layout.kernels.keys()].map((kernel) => host.kernels.get(kernel)),
     transforms: [...new Set(transformsIn(module).map(({ span }) => describeSpan(span)))],
     sweeps: [...host.sweeps.values()],

@@ -48,18 +48,6 @@ export const LEVELS = [
   { scalar: AVX2, vector: AVX512 },
 ];
 
-/** Defines the string `scout_ptx`, to which the host program refers. */
-export const PTX_EMBEDDING = `
-  .section .rodata
-  .globl scout_ptx
-  .type scout_ptx, @object
-scout_ptx:
-  .incbin "gpu.ptx"
-  .byte 0
-  .size scout_ptx, . - scout_ptx
-  .section .note.GNU-stack, "", @progbits
-`;
-
 export const LIBRARIES = ["-Wl,--gc-sections", "-Wl,--as-needed", "-pthread", "-ldl", "-lm"];
 
 /** Threads wait in a library's code between calls, so it is never unloaded. */

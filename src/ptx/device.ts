@@ -154,7 +154,7 @@ export class Device {
     return this.acrossLanes(reduction.term.type as ScalarType, total, WARP, combine);
   }
 
-  /** The bits that a future of devices/cuda/futures.c stands for. */
+  /** The bits that a future of devices/gpu/futures.c stands for. */
   bitsOf(future: Value): Value {
     const { unit, global } = this;
     const { builder } = unit;

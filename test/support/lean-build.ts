@@ -9,7 +9,8 @@ import type { CompileOptions } from "../../src/driver/options.ts";
 import { writeOutput } from "../../src/driver/output.ts";
 import { generate, layoutFor } from "../../src/driver/toolchain/back-end.ts";
 import { llvmArguments, SWEEP_LIMITS } from "../../src/driver/toolchain/targets.ts";
-import { LIBRARIES, PTX_EMBEDDING } from "../../src/llvm/x86-linux.ts";
+import { EMBEDDING_SOURCE, embeddingFiles } from "../../src/driver/toolchain/embedding.ts";
+import { LIBRARIES } from "../../src/llvm/x86-linux.ts";
 import { emitHost } from "../../src/host/emit.ts";
 import { longFunctionsOf } from "../../src/host/signatures.ts";
 import type { Module } from "../../src/ir/ir.ts";
@@ -102,7 +103,7 @@ export async function leanLinker(
     objectOf("host", emitHost(module, layout), module, options),
     simulate ? buildForSimulator(emitGpu(module, layout, SIMULATED), store, ptx) : ptx,
   ]);
-  const files = { "gpu.ptx": embedded, "ptx.s": PTX_EMBEDDING };
+  const files = embeddingFiles(embedded, "");
   const archives = [
     ...(mpi ? (await installation.mpi()).linkWords : []),
     await installation.runtimeLibrary(),
@@ -110,7 +111,17 @@ export async function leanLinker(
   return async (cpuLevel, path) => {
     const cpu = await objectOf("cpu", emitCpu(module, layout, cpuLevel), module, options);
     await make(path, store, files, [
-      [installation.tools.cc, ...LINKER, host, cpu, "ptx.s", ...archives, ...LIBRARIES, "-o", "program"],
+      [
+        installation.tools.cc,
+        ...LINKER,
+        host,
+        cpu,
+        EMBEDDING_SOURCE,
+        ...archives,
+        ...LIBRARIES,
+        "-o",
+        "program",
+      ],
     ]);
   };
 }

@@ -8,7 +8,7 @@ import { longFunctionsOf } from "../../host/signatures.ts";
 import type { Kernel, Module } from "../../ir/ir.ts";
 import { layOut, type ProgramLayout } from "../../llvm/abi.ts";
 import type { Tiling } from "../../llvm/tiled-abi.ts";
-import { LIBRARIES, PTX_EMBEDDING } from "../../llvm/x86-linux.ts";
+import { LIBRARIES } from "../../llvm/x86-linux.ts";
 import { listingOf } from "../../passes/ranks/companions.ts";
 import { emitGpu } from "../../ptx/emit.ts";
 import { repair } from "../../ptx/repair.ts";
@@ -20,6 +20,7 @@ import { explainRanks, isBuiltIn } from "../explain/ranks.ts";
 import { explainGradients } from "../explain/gradients.ts";
 import { explain } from "../explain/loops.ts";
 import type { Installation } from "../installation.ts";
+import { EMBEDDING_SOURCE, embeddingFiles } from "./embedding.ts";
 import { assembleLibrary, type LibraryFiles, type Link } from "./library.ts";
 import type { CompileOptions, TextForm } from "../options.ts";
 import { disassemblePtx } from "./sass.ts";
@@ -148,15 +149,14 @@ async function prepareLink(build: Build, outside: readonly string[]): Promise<Li
   const [runtime] = await Promise.all([installation.runtimeLibrary(), cpu, ptx, host, extra]);
 
   const mpi = options.mpi ? (await installation.mpi()).linkWords : [];
-  workshop.write("gpu.ptx", await ptx);
-  workshop.write("ptx.s", PTX_EMBEDDING);
+  for (const [name, text] of Object.entries(embeddingFiles(await ptx, ""))) workshop.write(name, text);
   return async (output, ...words) => {
     await workshop.run([
       installation.tools.cc,
       ...words,
       "host.o",
       "cpu.o",
-      "ptx.s",
+      EMBEDDING_SOURCE,
       ...outside,
       ...mpi,
       runtime,

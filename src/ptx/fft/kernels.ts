@@ -1,4 +1,4 @@
-/** The kernels of `fft`, in the precisions that a program transforms. devices/cuda/fft.c launches them. */
+/** The kernels of `fft`, in the precisions that a program transforms. devices/gpu/fft.c launches them. */
 import { transformsIn } from "../../ir/analysis/transforms.ts";
 import type { Module } from "../../ir/ir.ts";
 import type { Value } from "../../llvm/unit.ts";

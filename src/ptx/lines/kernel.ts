@@ -4,7 +4,7 @@
  * They work on the chunks before and after the first warp's, and all meet at a barrier after each chunk.
  *
  * That is the middle of a leg. At the ends of a line, where only some stages run, the line's thread does all the work.
- * devices/cuda/lines.c launches the kernel.
+ * devices/gpu/lines.c launches the kernel.
  */
 import type { LegPlan } from "../../ir/lines/plan.ts";
 import type { KernelLayout, ProgramLayout } from "../../llvm/abi.ts";

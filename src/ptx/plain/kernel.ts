@@ -1,6 +1,6 @@
 /**
  * A forall as a kernel of its own. A thread takes a short, aligned run of cells along x (run.ts), in one row or in each
- * row of a band along the last axis. devices/cuda/launch.c chooses the launch's shape and the band's length.
+ * row of a band along the last axis. devices/gpu/launch.c chooses the launch's shape and the band's length.
  */
 import type { Kernel } from "../../ir/ir.ts";
 import { hasSum } from "../../ir/sweep/sweep.ts";

@@ -1,6 +1,6 @@
 /**
  * Which cells of the part are a thread's. Threads are numbered along the sides of the launch: by runs along x, by rows
- * along y, and by bands along the last axis, as `count_threads` of devices/cuda/launch.c counts them. With a sum, a
+ * along y, and by bands along the last axis, as `count_threads` of devices/gpu/launch.c counts them. With a sum, a
  * band is the rows of a leaf (sum_order.h), so threads start where leaves do, and pass over cells between the steps.
  */
 import { hasSum } from "../../ir/sweep/sweep.ts";

@@ -70,6 +70,8 @@ const ENTRY = code("ScoutStatus", "ScoutContext *context, const ScoutWord *argum
 
 export const ScoutProgram = struct({
   ptx: address("const char *"),
+  opencl: address("const char *"),
+  warp: LONG, // the width for which the GPU's kernels were made
   kernels: list(address("const ScoutKernel *"), "kernelCount"),
   transforms: list(TEXT, "transformCount"), // the places of its `fft`s and `ifft`s
   sweeps: list(address("const ScoutSweep *"), "sweepCount"),

@@ -77,7 +77,8 @@ ScoutStatus scout_call_external(ScoutContext *context, const ScoutExternal *func
   ScoutWord words[count + 1];
   ScoutArray arrays[count + 1];
   ScoutPlane *const *planes[count + 1];
-  Call call = {function, function->code->gpu ? context->kernelSide : SCOUT_HOST, words, arrays, planes};
+  bool runsTwin = function->code->gpu && context->device->backEnd->hasCudaAddresses;
+  Call call = {function, runsTwin ? SCOUT_DEVICE : SCOUT_HOST, words, arrays, planes};
   for (int64_t n = 0; n < count; n++)
     arrays[n] = (ScoutArray){.field = function->parameters[n].field, .side = call.side};
   ScoutStatus status = run_on_copies(context, &call, arguments, result);

@@ -26,6 +26,7 @@ typedef struct {
   ScoutDeviceState state;
   int threads; // of the host, if those run its kernels; otherwise 0
   char description[128];
+  const char *code; // the text that a GPU's driver compiles
   ScoutRates rates;
   const ScoutSumShare *share; // if set, kernels cover only the share's leaves, and leave their sums there
   const ScoutBorrowing *borrowing; // if set, a launch has planes with nothing to read beyond their ends
@@ -55,9 +56,10 @@ typedef bool ScoutCopy(ScoutDevice *device, ScoutWord to, ScoutWord from, size_t
 // Work runs in the order given. An operation that gives false or 0 has left its reason in the device's
 // `error`, or left that empty if it did nothing for lack of working memory on the host.
 struct ScoutBackEnd {
-  const char *name;    // as SCOUT_DEVICE and the statistics call it
-  bool hasOwnMemory;   // so a plane may be on the host, the device or both
-  bool isAsynchronous; // an operation only queues its work; waiting for it is slow, and so is a launch
+  const char *name;      // as SCOUT_DEVICE and the statistics call it
+  bool hasOwnMemory;     // so a plane may be on the host, the device or both
+  bool isAsynchronous;   // an operation only queues its work; waiting for it is slow, and so is a launch
+  bool hasCudaAddresses; // so CUDA code and a CUDA-aware MPI can use its memory
 
   // For plain kernels to work in a caller's array (core/loans.h).
   int64_t rowAlignment;       // each row must start at a multiple of so many elements

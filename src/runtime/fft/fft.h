@@ -63,7 +63,7 @@ ScoutStatus scout_fft_end(ScoutContext *context, const char *where, const ScoutP
 ScoutStatus scout_fft_rows(ScoutContext *context, const char *where, ScoutPlane *const *planes, int64_t axes,
                            bool inverse, int64_t first, int64_t end);
 
-// ---- devices/cpu/fft.c and devices/cuda/fft.c
+// ---- devices/cpu/fft.c and devices/gpu/fft.c
 
 typedef struct {
   int64_t radix;         // the largest of a round
@@ -78,4 +78,4 @@ typedef struct {
   bool (*multiply)(ScoutDevice *device, int64_t scalarBytes, const ScoutFftProduct *product);
 } ScoutFftDevice;
 
-extern const ScoutFftDevice scoutCpuFft, scoutCudaFft;
+extern const ScoutFftDevice scoutCpuFft, scoutGpuFft;

@@ -7,7 +7,7 @@
 enum { NARROW = 8, WIDE = 32 };
 
 static const ScoutFftDevice *operations_on(ScoutSide side) {
-  return side == SCOUT_HOST ? &scoutCpuFft : &scoutCudaFft;
+  return side == SCOUT_HOST ? &scoutCpuFft : &scoutGpuFft;
 }
 
 #define OPERATE(context, lines, operation, ...)                                                              \

@@ -77,7 +77,7 @@ static ScoutStatus choose_gpu_messages(ScoutContext *context) {
   if (setting && *setting && !staged && strcmp(setting, "auto") != 0)
     return scout_bad_usage(context, "SCOUT_GPU_MESSAGES is `%s`, but must be `auto` or `host`", setting);
   scout_world(context)->parcels.fromDevice =
-      context->kernelSide == SCOUT_DEVICE && !staged && is_cuda_aware();
+      context->device->backEnd->hasCudaAddresses && !staged && is_cuda_aware();
   return SCOUT_OK;
 }
 

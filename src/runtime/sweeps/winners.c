@@ -29,7 +29,7 @@ static bool find_file(const ScoutContext *context, char path[PATH_BYTES]) {
   bool own = cache && *cache == '/';
   if (!own && !(home && *home)) return false;
   uint64_t hash =
-      hash_more(hash_more(0xcbf29ce484222325, context->program->ptx), context->device->description);
+      hash_more(hash_more(0xcbf29ce484222325, context->device->code), context->device->description);
   return snprintf(path, PATH_BYTES, "%s%s/scoutc/tuning/%016" PRIx64, own ? cache : home,
                   own ? "" : "/.cache", hash) < PATH_BYTES;
 }

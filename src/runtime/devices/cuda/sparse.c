@@ -1,7 +1,7 @@
 // Fields of which an MPI rank holds a part. A large one has addresses for all of it, cut into chunks, but
 // memory only where it has been backed. Its other chunks all map one stand-in, which a kernel may read in
 // vain.
-#include "gpu.h"
+#include "cuda.h"
 #include <stdlib.h>
 
 enum { FEWEST_GRANULES = 16 };
@@ -15,13 +15,13 @@ typedef struct ScoutSparseField {
   ChunkState chunks[];
 } Field;
 
-static CudaProperties memory_of(const ScoutGpu *gpu) {
-  return (CudaProperties){CUDA_PINNED, 0, CUDA_ON_DEVICE, gpu->handle, {0}};
+static CudaProperties memory_of(const ScoutCudaGpu *cuda) {
+  return (CudaProperties){CUDA_PINNED, 0, CUDA_ON_DEVICE, cuda->handle, {0}};
 }
 
 // Of mapped memory; 0 if the driver cannot map any.
-static size_t granule_of(const ScoutGpu *gpu) {
-  CudaProperties properties = memory_of(gpu);
+static size_t granule_of(const ScoutCudaGpu *cuda) {
+  CudaProperties properties = memory_of(cuda);
   size_t granule;
 #define AND_FOUND(member, ...) &&scoutCuda.member
   bool able = true SCOUT_CUDA_MAPPING_FUNCTIONS(AND_FOUND);
@@ -30,7 +30,7 @@ static size_t granule_of(const ScoutGpu *gpu) {
 
 // Null for one that was allocated whole.
 static Field *field_at(const ScoutDevice *device, ScoutWord address) {
-  Field *field = LIST_FIRST(&((const ScoutGpu *)device)->sparseFields);
+  Field *field = LIST_FIRST(&((const ScoutCudaGpu *)device)->sparseFields);
   while (field && field->address != address) field = LIST_NEXT(field, link);
   return field;
 }
@@ -42,12 +42,12 @@ static void unmap_chunk(Field *field, size_t chunk) {
 }
 
 // Maps one new piece of memory at each of these chunks. It lives for as long as it is mapped.
-static bool map_chunks(const ScoutGpu *gpu, Field *field, size_t first, size_t end, ChunkState state) {
+static bool map_chunks(const ScoutCudaGpu *cuda, Field *field, size_t first, size_t end, ChunkState state) {
   size_t bytes = field->chunkBytes, chunk = first;
   uint64_t memory;
-  CudaProperties properties = memory_of(gpu);
+  CudaProperties properties = memory_of(cuda);
   if (scoutCuda.create(&memory, bytes, &properties, 0) != CUDA_OK) return false;
-  CudaAccess access = {CUDA_ON_DEVICE, gpu->handle, CUDA_READ_WRITE};
+  CudaAccess access = {CUDA_ON_DEVICE, cuda->handle, CUDA_READ_WRITE};
   for (; chunk < end; chunk++) {
     ScoutWord address = field->address + chunk * bytes;
     unmap_chunk(field, chunk);
@@ -68,30 +68,30 @@ static void free_field(Field *field) {
   free(field);
 }
 
-static ScoutWord allocate_in_chunks(ScoutGpu *gpu, int64_t bytes, int64_t chunkBytes) {
+static ScoutWord allocate_in_chunks(ScoutCudaGpu *cuda, int64_t bytes, int64_t chunkBytes) {
   size_t count = (size_t)scout_divide_up(bytes, chunkBytes);
   Field *field = calloc(1, sizeof *field + count * sizeof *field->chunks);
   if (!field) return 0;
   *field = (Field){.chunkBytes = (size_t)chunkBytes, .chunkCount = count};
-  LIST_INSERT_HEAD(&gpu->sparseFields, field, link);
+  LIST_INSERT_HEAD(&cuda->sparseFields, field, link);
   if (scoutCuda.reserve(&field->address, count * field->chunkBytes, 0, 0, 0) == CUDA_OK &&
-      map_chunks(gpu, field, 0, count, STAND_IN))
+      map_chunks(cuda, field, 0, count, STAND_IN))
     return field->address;
   free_field(field);
   return 0;
 }
 
-ScoutWord scout_gpu_allocate_sparse(ScoutDevice *device, size_t bytes, size_t chunkBytes) {
-  ScoutGpu *gpu = (ScoutGpu *)device;
-  size_t granule = granule_of(gpu);
+ScoutWord scout_cuda_allocate_sparse(ScoutDevice *device, size_t bytes, size_t chunkBytes) {
+  ScoutCudaGpu *cuda = (ScoutCudaGpu *)device;
+  size_t granule = granule_of(cuda);
   ScoutWord address = 0;
   if (granule > 0 && bytes >= FEWEST_GRANULES * granule)
     address =
-        allocate_in_chunks(gpu, (int64_t)bytes, scout_round_up((int64_t)chunkBytes + 1, (int64_t)granule));
+        allocate_in_chunks(cuda, (int64_t)bytes, scout_round_up((int64_t)chunkBytes + 1, (int64_t)granule));
   return address ? address : scout_gpu_allocate(device, bytes);
 }
 
-void scout_gpu_free(ScoutDevice *device, ScoutWord address) {
+void scout_cuda_free(ScoutDevice *device, ScoutWord address) {
   Field *field = field_at(device, address);
   if (field) free_field(field);
   else if (address) scoutCuda.free(address);
@@ -105,15 +105,15 @@ static size_t first_unbacked(const Field *field, size_t offset, size_t bytes) {
   return SIZE_MAX;
 }
 
-bool scout_gpu_is_backed(ScoutDevice *device, ScoutWord address, size_t offset, size_t bytes) {
+bool scout_cuda_is_backed(ScoutDevice *device, ScoutWord address, size_t offset, size_t bytes) {
   return first_unbacked(field_at(device, address), offset, bytes) == SIZE_MAX;
 }
 
-bool scout_gpu_back(ScoutDevice *device, ScoutWord address, size_t offset, size_t bytes) {
+bool scout_cuda_back(ScoutDevice *device, ScoutWord address, size_t offset, size_t bytes) {
   Field *field = field_at(device, address);
   for (size_t chunk; (chunk = first_unbacked(field, offset, bytes)) != SIZE_MAX;) {
     scoutCuda.synchronize(); // a kernel may be reading the stand-in
-    if (!map_chunks((ScoutGpu *)device, field, chunk, chunk + 1, BACKED)) return false;
+    if (!map_chunks((ScoutCudaGpu *)device, field, chunk, chunk + 1, BACKED)) return false;
   }
   return true;
 }

@@ -2,21 +2,15 @@
 // (src/ptx/plain).
 #include "gpu.h"
 
-// A block keeps its registers until its last warp ends, so small blocks keep more warps at work.
-enum { BLOCK_THREADS = SCOUT_BLOCK_THREADS / 2, MOST_WARPS = BLOCK_THREADS / SCOUT_WARP };
-
 bool scout_gpu_start(ScoutGpu *gpu, void *function, ScoutGpuShape shape, void *words, int64_t wordCount) {
-  if (wordCount > SCOUT_MAX_WORDS) {
+  if (wordCount > gpu->mostWords) {
     size_t bytes = (size_t)wordCount * sizeof(ScoutWord);
     if (!scout_gpu_reserve(gpu, &gpu->arguments, bytes) ||
-        !scout_gpu_upload(&gpu->device, gpu->arguments.address, (ScoutWord)words, bytes))
+        !SCOUT_CALL(&gpu->device, upload, gpu->arguments.address, (ScoutWord)words, bytes))
       return false;
-    words = &gpu->arguments.address;
+    return gpu->driver->start(gpu, function, shape, &gpu->arguments.address, 1);
   }
-  int answer = scoutCuda.launch(function, (unsigned)shape.grid[0], (unsigned)shape.grid[1],
-                                (unsigned)shape.grid[2], (unsigned)shape.block[0], (unsigned)shape.block[1],
-                                1, (unsigned)shape.sharedBytes, NULL, &words, NULL);
-  return scout_gpu_ok(&gpu->device, answer, "launch a kernel");
+  return gpu->driver->start(gpu, function, shape, words, wordCount);
 }
 
 // The tiled function that suits a part with this many cells, and its launch; or null if the plain one does.
@@ -55,19 +49,19 @@ static ScoutGpuShape shape_for(const ScoutGpu *gpu, const ScoutKernel *kernel, c
   // A narrow block has more rows, which find each other's neighbours in the cache. Bands are too far apart
   // for that.
   bool hasRows = kernel->rank - kernel->walks > 1;
-  int64_t width = hasRows ? SCOUT_WARP : BLOCK_THREADS;
+  int64_t width = hasRows ? gpu->warp : gpu->plainThreads;
   // Lanes past the end of a row are idle, so they may be only a sixteenth.
-  while (width > SCOUT_WARP / 2 && threads[1] > 1 &&
+  while (width > gpu->warp / 2 && threads[1] > 1 &&
          scout_round_up(threads[0], width) - threads[0] > threads[0] / 16)
     width /= 2;
   while (width > 4 && width / 2 >= threads[0]) width /= 2;
-  int64_t height = BLOCK_THREADS / width;
+  int64_t height = gpu->plainThreads / width;
   while (height > 1 && height / 2 >= threads[1]) height /= 2;
   // Few threads may each have a long loop, as a sort's do, so they are spread over the multiprocessors.
-  while (width * height > SCOUT_WARP &&
+  while (width * height > gpu->warp &&
          threads[0] * threads[1] * threads[2] < width * height * gpu->multiprocessors)
     *(height > 1 ? &height : &width) /= 2;
-  width = scout_most(width, SCOUT_WARP / height);
+  width = scout_most(width, gpu->warp / height);
   return (ScoutGpuShape){
       {scout_divide_up(threads[0], width), scout_divide_up(threads[1], height), threads[2]},
       {width, height},
@@ -129,7 +123,7 @@ static bool fit_workspace(ScoutGpu *gpu, int64_t threadBytes, ScoutGpuShape *sha
   size_t wanted = (size_t)(gpu->multiprocessors * THREADS_PER_MULTIPROCESSOR * threadBytes);
   size_t room = gpu->workspace.bytes;
   if (room < wanted && room < (size_t)(shape->grid[0] * shape->grid[1] * shape->grid[2]) * blockBytes) {
-    size_t spare = (room + scout_gpu_free_bytes(&gpu->device)) / 4;
+    size_t spare = (room + SCOUT_CALL(&gpu->device, freeBytes)) / 4;
     if (spare > room) room = spare < wanted ? spare : wanted;
   }
   limit_blocks(shape, room < blockBytes ? 1 : (int64_t)(room / blockBytes));
@@ -183,7 +177,8 @@ bool scout_gpu_launch(ScoutDevice *device, const ScoutKernel *kernel, ScoutLaunc
   header->leaves = reductions.leafOrigin;
   header->leafCount = reductions.leafCount;
   ScoutGpuShape shape = shape_for(gpu, kernel, header->threads);
-  if (sums < kernel->reductionCount) shape.sharedBytes = MOST_WARPS * sizeof(ScoutWord);
+  if (sums < kernel->reductionCount)
+    shape.sharedBytes = (size_t)(gpu->plainThreads / gpu->warp) * sizeof(ScoutWord);
   bool started = kernel->workspaceBytes > 0 ? start_with_workspace(gpu, kernel, shape, header, wordCount)
                                             : start_in_pieces(gpu, kernel, shape, header, wordCount);
   return started && scout_gpu_end_reductions(gpu, &reductions, results);

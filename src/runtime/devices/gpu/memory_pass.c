@@ -5,7 +5,7 @@
 #include <string.h>
 
 // More than this, and the kernel spills in its loop, or its frame at least is no small matter.
-enum { MOST_LOCAL_BYTES = 320, DEFAULT_SHARED_BYTES = 48 << 10 };
+enum { MOST_LOCAL_BYTES = 320 };
 
 // The model knows nothing of spills. A 3-D tile has most of its registers in its windows, so each so many
 // bytes of a frame beyond the harmless ones cost as much as the pass should.
@@ -16,26 +16,22 @@ enum { EDGE_PIECES = 3, FEW_WAVES = 4 };
 
 enum { SCHEDULERS = 4 }; // of warps, in a multiprocessor
 
+int64_t scout_gpu_count_schedules(const ScoutSweep *sweep) { return sweep->gpuScheduleCount; }
+
 bool scout_gpu_load_schedule(ScoutDevice *device, const ScoutSweep *sweep, ScoutLoadedSchedule *common) {
   ScoutGpu *gpu = (ScoutGpu *)device;
   ScoutGpuLoaded *loaded = (ScoutGpuLoaded *)common;
   const ScoutGpuSchedule *schedule = loaded->schedule = &sweep->gpuSchedules[common->index];
   common->schedule = &schedule->schedule;
   common->name = schedule->name;
-  int localBytes, resident, shared = (int)schedule->sharedBytes;
-  if (!scout_gpu_find(gpu, schedule->name, &loaded->function)) return false;
-  void *function = loaded->function;
+  if (!gpu->driver->find(gpu, schedule->name, &loaded->function)) return false;
   loaded->places = gpu->multiprocessors * scout_divide_up(SCHEDULERS, schedule->warps);
-  if (scoutCuda.functionAttribute(&localBytes, CUDA_FUNCTION_LOCAL_BYTES, function) == CUDA_OK &&
-      localBytes <= MOST_LOCAL_BYTES &&
-      (shared <= DEFAULT_SHARED_BYTES ||
-       scoutCuda.setFunctionAttribute(function, CUDA_FUNCTION_MAX_DYNAMIC_SHARED_BYTES, shared) == CUDA_OK) &&
-      scoutCuda.residentBlocks(&resident, function, SCOUT_WARP * (int)schedule->warps, (size_t)shared) ==
-          CUDA_OK) {
-    loaded->residentBlocks = (int64_t)resident * gpu->multiprocessors;
-    if (schedule->warps > 1)
-      loaded->spillShare = fmax(localBytes - HARMLESS_LOCAL_BYTES, 0) / DOUBLING_LOCAL_BYTES;
-  }
+  ScoutGpuFit fit =
+      gpu->driver->fit(gpu, loaded->function, gpu->warp * (int)schedule->warps, (int)schedule->sharedBytes);
+  if (fit.frameBytes > MOST_LOCAL_BYTES) return true;
+  loaded->residentBlocks = (int64_t)fit.blocks * gpu->multiprocessors;
+  if (schedule->warps > 1)
+    loaded->spillShare = fmax(fit.frameBytes - HARMLESS_LOCAL_BYTES, 0) / DOUBLING_LOCAL_BYTES;
   return true;
 }
 
@@ -105,8 +101,9 @@ static ScoutMemoryPassHeader header_for(const ScoutMemoryPass *pass) {
 }
 
 // Bands are alike in height, and are cut only between the leaves of a sum.
-static ScoutGpuShape shape_for(const ScoutMemoryPass *pass, const ScoutGpuSchedule *schedule,
-                               const ScoutLoadedSchedule *loaded, ScoutMemoryPassHeader *header) {
+static ScoutGpuShape shape_for(const ScoutGpu *gpu, const ScoutMemoryPass *pass,
+                               const ScoutGpuSchedule *schedule, const ScoutLoadedSchedule *loaded,
+                               ScoutMemoryPassHeader *header) {
   int64_t cells[3] = {pass->cells[0], pass->cells[1], pass->cells[2]};
   for (int axis = 0; pass->part && axis < 3; axis++)
     cells[axis] = pass->part->high[axis] - pass->part->low[axis] - (pass->sweep->seams >> axis & 1);
@@ -123,7 +120,7 @@ static ScoutGpuShape shape_for(const ScoutMemoryPass *pass, const ScoutGpuSchedu
   header->pieces = splits ? EDGE_PIECES : 1;
   header->pieceRows = scout_round_up(scout_divide_up(header->bandRows, header->pieces), header->leafRows);
   return (ScoutGpuShape){{tiles.strips, tiles.across, bands * header->pieces},
-                         {SCOUT_WARP, schedule->warps},
+                         {gpu->warp, schedule->warps},
                          schedule->sharedBytes};
 }
 
@@ -152,7 +149,7 @@ bool scout_gpu_run_memory_pass(ScoutDevice *device, const ScoutMemoryPass *pass,
   int64_t kinds[steps * sweep->resultCount + 1];
 
   ScoutMemoryPassHeader header = header_for(pass);
-  ScoutGpuShape shape = shape_for(pass, loaded->schedule, common, &header);
+  ScoutGpuShape shape = shape_for(gpu, pass, loaded->schedule, common, &header);
   ScoutGpuReductions reductions = {.count = scout_list_reductions(sweep, steps, kinds),
                                    .kinds = kinds,
                                    .leafCount = header.leafCount,

@@ -13,7 +13,7 @@ static bool reserve_results(ScoutGpu *gpu, ScoutGpuReductions *reductions, size_
   if (!scout_gpu_reserve(gpu, &gpu->results, resultBytes)) return false;
   reductions->results = gpu->results.address + (size_t)reductions->launch * launchBytes;
   bool startsAtZero = reductions->launch == 0 && (int64_t)sums < reductions->count;
-  return !startsAtZero || scout_gpu_zero(&gpu->device, reductions->results, resultBytes);
+  return !startsAtZero || SCOUT_CALL(&gpu->device, zero, reductions->results, resultBytes);
 }
 
 bool scout_gpu_begin_reductions(ScoutGpu *gpu, ScoutGpuReductions *reductions, bool sparse) {
@@ -28,7 +28,7 @@ bool scout_gpu_begin_reductions(ScoutGpu *gpu, ScoutGpuReductions *reductions, b
     return false;
   reductions->leaves = gpu->leaves.address;
   reductions->leafOrigin = reductions->leaves - (ScoutWord)first_kept_leaf(gpu) * sizeof(double);
-  return !sparse || sums == 0 || scout_gpu_zero(&gpu->device, reductions->leaves, leafBytes);
+  return !sparse || sums == 0 || SCOUT_CALL(&gpu->device, zero, reductions->leaves, leafBytes);
 }
 
 static bool join_leaves(ScoutGpu *gpu, const ScoutGpuReductions *reductions, int64_t sums, ScoutWord roots) {
@@ -36,7 +36,7 @@ static bool join_leaves(ScoutGpu *gpu, const ScoutGpuReductions *reductions, int
   for (;;) {
     level.toStride = scout_divide_up(level.count, SCOUT_TREE_RUN);
     level.to = level.toStride == 1 ? roots : level.from + (ScoutWord)(sums * level.count) * sizeof(double);
-    ScoutGpuShape shape = {{level.toStride, sums, 1}, {SCOUT_WARP, 1}, 0};
+    ScoutGpuShape shape = {{level.toStride, sums, 1}, {gpu->warp, 1}, 0};
     if (!scout_gpu_start(gpu, gpu->sumTree, shape, &level, sizeof level / sizeof(ScoutWord))) return false;
     if (level.toStride == 1) return true;
     level = (ScoutTreeArguments){.from = level.to, .count = level.toStride};
@@ -45,9 +45,8 @@ static bool join_leaves(ScoutGpu *gpu, const ScoutGpuReductions *reductions, int
 
 static bool share_nodes(ScoutGpu *gpu, int64_t sum, ScoutWord from, ScoutSumNodes nodes, int64_t below) {
   size_t bytes = (size_t)nodes.count * sizeof(double);
-  if (!(nodes.values = malloc(bytes)))
-    return scout_gpu_ok(&gpu->device, CUDA_OUT_OF_MEMORY, "copy a sum to the host");
-  bool fetched = scout_gpu_download(&gpu->device, (ScoutWord)nodes.values, from, bytes);
+  if (!(nodes.values = malloc(bytes))) return scout_gpu_refuse(gpu, "out of memory");
+  bool fetched = SCOUT_CALL(&gpu->device, download, (ScoutWord)nodes.values, from, bytes);
   for (int64_t n = 0; fetched && n < nodes.count; n++) nodes.values[n] = -nodes.values[n];
   if (fetched) scout_share_roots(gpu->device.share, sum, nodes, below);
   free(nodes.values);
@@ -102,7 +101,7 @@ bool scout_gpu_end_reductions(ScoutGpu *gpu, const ScoutGpuReductions *reduction
   if (reductions->producer) scout_gpu_give_futures(reductions, results);
   if (reductions->producer || reductions->launch < reductions->launches - 1) return true;
   ScoutWord words[reductions->launches * (count + sums)];
-  if (!scout_gpu_download(&gpu->device, (ScoutWord)words, gpu->results.address, sizeof words)) return false;
+  if (!SCOUT_CALL(&gpu->device, download, (ScoutWord)words, gpu->results.address, sizeof words)) return false;
   for (int64_t launch = 0; launch < reductions->launches; launch++)
     decode(reductions, words + launch * (count + sums), results + (launch - reductions->launch) * count);
   return true;

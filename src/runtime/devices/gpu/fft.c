@@ -11,23 +11,19 @@ enum {
   WORK_BYTES = 256 << 20,
 };
 
-static bool find_kernels(ScoutGpu *gpu, int64_t scalarBytes, ScoutGpuFft **found) {
+static bool find_kernels(ScoutGpu *gpu, int64_t scalarBytes) {
   bool isDouble = scalarBytes == sizeof(double);
-  ScoutGpuFft *fft = *found = &gpu->fft[isDouble];
+  ScoutGpuFft *fft = &gpu->fft[isDouble];
   if (fft->product) return true;
-  if (!scout_gpu_find(gpu, isDouble ? "fft_pass_double" : "fft_pass_float", &fft->pass)) return false;
-  int answer = scoutCuda.deviceAttribute(&fft->mostSharedBytes, CUDA_DEVICE_MOST_SHARED_BYTES, gpu->handle);
-  if (answer == CUDA_OK)
-    answer = scoutCuda.setFunctionAttribute(fft->pass, CUDA_FUNCTION_MAX_DYNAMIC_SHARED_BYTES,
-                                            fft->mostSharedBytes);
-  return scout_gpu_ok(&gpu->device, answer, "give a kernel its shared memory") &&
-         scout_gpu_find(gpu, isDouble ? "fft_product_double" : "fft_product_float", &fft->product);
+  return gpu->driver->find(gpu, isDouble ? "fft_pass_double" : "fft_pass_float", &fft->pass) &&
+         gpu->driver->allowAllShared(gpu, fft->pass) &&
+         gpu->driver->find(gpu, isDouble ? "fft_product_double" : "fft_product_float", &fft->product);
 }
 
 static bool find_limits(ScoutDevice *device, const ScoutFftLines *lines, ScoutFftLimits *limits) {
-  ScoutGpuFft *fft;
-  if (!find_kernels((ScoutGpu *)device, lines->scalarBytes, &fft)) return false;
-  int64_t bytes = scout_least(LARGEST_TILE_BYTES, fft->mostSharedBytes * 7 / 8); // the rest is for padding
+  ScoutGpu *gpu = (ScoutGpu *)device;
+  if (!find_kernels(gpu, lines->scalarBytes)) return false;
+  int64_t bytes = scout_least(LARGEST_TILE_BYTES, gpu->mostSharedBytes * 7 / 8); // the rest is for padding
   *limits = (ScoutFftLimits){SCOUT_FFT_GPU_RADIX, bytes / (2 * lines->scalarBytes),
                              bytes / (2 * SECTOR_BYTES), WORK_BYTES};
   return true;
@@ -67,10 +63,10 @@ static bool run_pass(ScoutDevice *device, int64_t scalarBytes, const ScoutFftPas
     int64_t rowBytes = launch.loadsAcross || launch.storesAcross ? lines * scalarBytes : INT64_MAX;
     int64_t bytes = 2 * lines * pass->length * pointBytes;
     bool fillsGpu = count_blocks(pass, 2 * lines) >= 2 * gpu->multiprocessors;
-    bool isWanted = rowBytes < SECTOR_BYTES || lines * pass->length < SCOUT_WARP * SCOUT_FFT_GPU_RADIX ||
+    bool isWanted = rowBytes < SECTOR_BYTES || lines * pass->length < gpu->warp * SCOUT_FFT_GPU_RADIX ||
                     (fillsGpu && (bytes <= USUAL_TILE_BYTES || rowBytes < 2 * SECTOR_BYTES));
     if (!isWanted || bytes > LARGEST_TILE_BYTES ||
-        2 * lines * slots_between_lines(pass, 2 * lines, pointBytes) * pointBytes > fft->mostSharedBytes)
+        2 * lines * slots_between_lines(pass, 2 * lines, pointBytes) * pointBytes > gpu->mostSharedBytes)
       break;
   }
   for (int n = 0; n < 3; n++)
@@ -78,9 +74,9 @@ static bool run_pass(ScoutDevice *device, int64_t scalarBytes, const ScoutFftPas
   launch.fromJump = pass->firstRound.butterflies * pass->fromStep * scalarBytes;
   launch.toJump = pass->length / pass->lastRadix * pass->toStep * scalarBytes;
   launch.lineSlots = slots_between_lines(pass, lines, pointBytes);
-  int64_t threads = scout_round_up(scout_divide_up(lines * pass->length, SCOUT_FFT_GPU_RADIX), SCOUT_WARP);
+  int64_t threads = scout_round_up(scout_divide_up(lines * pass->length, SCOUT_FFT_GPU_RADIX), gpu->warp);
   ScoutGpuShape shape = {{count_blocks(pass, lines), 1, 1},
-                         {scout_least(threads, SCOUT_FFT_THREADS), 1},
+                         {scout_least(threads, scout_least(gpu->mostThreads, SCOUT_FFT_THREADS)), 1},
                          pass->roundCount > 1 ? lines * launch.lineSlots * pointBytes : 0};
   return scout_gpu_start(gpu, fft->pass, shape, &launch, sizeof launch / sizeof(ScoutWord));
 }
@@ -93,4 +89,4 @@ static bool multiply(ScoutDevice *device, int64_t scalarBytes, const ScoutFftPro
                          &product, sizeof product / sizeof(ScoutWord));
 }
 
-const ScoutFftDevice scoutCudaFft = {find_limits, run_pass, multiply};
+const ScoutFftDevice scoutGpuFft = {find_limits, run_pass, multiply};

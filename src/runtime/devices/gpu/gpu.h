@@ -1,10 +1,8 @@
-// The CUDA back end's state, and what its files share. Functions that take a ScoutDevice are the operations
-// of that name in devices/device.h.
+// What the CUDA and OpenCL back ends share: the shapes of launches, reductions and working memory. Functions
+// that take a ScoutDevice are the operations of that name in devices/device.h.
 #pragma once
 
 #include "devices/device.h"
-#include "driver.h"
-#include <sys/queue.h>
 
 enum { SCOUT_SORT_KERNELS = 3, SCOUT_MAX_GRID_YZ = 65535 };
 
@@ -16,56 +14,74 @@ typedef struct {
 
 typedef struct {
   void *plain, *tiled[SCOUT_MAX_TILE_SHAPES];
-  int mostSharedBytes; // that a chain may take; 0 until its first launch
+  bool takesAllShared; // a chain may, from its first launch
 } ScoutGpuFunctions;
 
 // The kernels of fft.c in one precision. They are null until its first transform.
 typedef struct {
   void *pass, *product;
-  int mostSharedBytes;
 } ScoutGpuFft;
-
-typedef struct {
-  ScoutDevice device;
-  int handle, multiprocessors;
-  void *context, *module;
-  ScoutGpuFunctions *kernels; // by ScoutKernel's index
-  void *sumTree, *stridedCopy, *sort[SCOUT_SORT_KERNELS];
-  ScoutGpuFft fft[2];
-  void *callerContext; // the thread's current one before ours
-  ScoutGpuScratch arguments, results, leaves, workspace;
-  struct ScoutGpuRing *rings;
-  void *fetchStream, *staging; // null until the first fetch
-  LIST_HEAD(, ScoutSparseField) sparseFields;
-} ScoutGpu;
-
-// False, with the reason kept, unless the driver's answer is CUDA_OK. `doing` follows "could not".
-bool scout_gpu_ok(ScoutDevice *device, int answer, const char *doing);
-bool scout_gpu_find(ScoutGpu *gpu, const char *name, void **function);
-
-// ---- memory.c, sparse.c and fetch.c
-
-ScoutWord scout_gpu_allocate(ScoutDevice *device, size_t bytes);
-ScoutWord scout_gpu_allocate_field(ScoutDevice *device, size_t bytes, bool *zeroed);
-void scout_gpu_free(ScoutDevice *device, ScoutWord address);
-size_t scout_gpu_free_bytes(ScoutDevice *device);
-bool scout_gpu_reserve(ScoutGpu *gpu, ScoutGpuScratch *scratch, size_t bytes);
-bool scout_gpu_zero(ScoutDevice *device, ScoutWord address, size_t bytes);
-ScoutCopy scout_gpu_upload, scout_gpu_download, scout_gpu_copy;
-bool scout_gpu_copy_box(ScoutDevice *device, ScoutWord to, ScoutWord from, const int64_t size[3],
-                        int64_t pitch, int64_t slice);
-bool scout_gpu_copy_strided(ScoutDevice *device, const ScoutStridedCopy *copy);
-ScoutWord scout_gpu_allocate_sparse(ScoutDevice *device, size_t bytes, size_t chunkBytes);
-bool scout_gpu_is_backed(ScoutDevice *device, ScoutWord field, size_t offset, size_t bytes);
-bool scout_gpu_back(ScoutDevice *device, ScoutWord field, size_t offset, size_t bytes);
-bool scout_gpu_prepare_fetches(ScoutDevice *device);
-const char *scout_gpu_fetch(ScoutDevice *device, ScoutMark *after, void *to, ScoutWord from, size_t bytes);
-
-// ---- launch.c, lines.c, memory_pass.c and sort.c
 
 typedef struct {
   int64_t grid[3], block[2], sharedBytes;
 } ScoutGpuShape;
+
+// How a kernel fits on a multiprocessor. One that does not has no blocks.
+typedef struct {
+  int blocks, frameBytes;
+} ScoutGpuFit;
+
+typedef struct ScoutGpu ScoutGpu;
+
+// Failures leave their reason as those of a ScoutBackEnd do.
+typedef struct {
+  ScoutWord (*allocate)(ScoutGpu *gpu, size_t bytes);
+  bool (*find)(ScoutGpu *gpu, const char *name, void **function);
+  bool (*allowAllShared)(ScoutGpu *gpu, void *function);
+  ScoutGpuFit (*fit)(ScoutGpu *gpu, void *function, int threads, int sharedBytes);
+  bool (*start)(ScoutGpu *gpu, void *function, ScoutGpuShape shape, void *words, int64_t wordCount);
+} ScoutGpuDriver;
+
+// The first member of either back end's state.
+struct ScoutGpu {
+  ScoutDevice device;
+  const ScoutGpuDriver *driver;
+  int multiprocessors, warp;
+  int plainThreads, mostThreads; // in a block of a plain kernel, and of any whose size is free
+  int mostSharedBytes;           // of a block
+  int mostWords;                 // a kernel with more arguments gets their address
+  ScoutGpuFunctions *kernels;    // by ScoutKernel's index
+  void *sumTree, *stridedCopy, *sort[SCOUT_SORT_KERNELS];
+  ScoutGpuFft fft[2];
+  ScoutGpuScratch arguments, results, leaves, workspace;
+  struct ScoutGpuRing *rings;
+};
+
+// A block keeps its registers until its last warp ends, so small blocks keep more warps at work.
+enum { SCOUT_PLAIN_THREADS = SCOUT_BLOCK_THREADS / 2 };
+
+// The members of a ScoutBackEnd that are the same for both.
+#define SCOUT_GPU_OPERATIONS                                                                                 \
+  .hasOwnMemory = true, .isAsynchronous = true, .rowAlignment = SCOUT_ROW_ALIGNMENT,                         \
+  .allocateField = scout_gpu_allocate_field, .allocate = scout_gpu_allocate,                                 \
+  .copyStrided = scout_gpu_copy_strided, .launch = scout_gpu_launch,                                         \
+  .scheduleBytes = sizeof(ScoutGpuLoaded), .countSchedules = scout_gpu_count_schedules,                      \
+  .loadSchedule = scout_gpu_load_schedule, .rateSchedule = scout_gpu_rate_schedule,                          \
+  .runMemoryPass = scout_gpu_run_memory_pass, .identityFutures = scout_gpu_identity_futures,                 \
+  .awaitFuture = scout_gpu_await_future, .sortRound = scout_gpu_sort_round,                                  \
+  .sortLaunches = SCOUT_SORT_KERNELS, .bandRows = scout_gpu_band_rows
+
+// ---- resources.c
+
+// Keeps the reason, and gives false.
+__attribute__((format(printf, 2, 3))) bool scout_gpu_refuse(ScoutGpu *gpu, const char *format, ...);
+bool scout_gpu_load_kernels(ScoutGpu *gpu, const ScoutProgram *program);
+ScoutWord scout_gpu_allocate(ScoutDevice *device, size_t bytes);
+ScoutWord scout_gpu_allocate_field(ScoutDevice *device, size_t bytes, bool *zeroed);
+bool scout_gpu_reserve(ScoutGpu *gpu, ScoutGpuScratch *scratch, size_t bytes);
+void scout_gpu_free_resources(ScoutGpu *gpu);
+
+// ---- launch.c, lines.c, memory_pass.c, sort.c and strided_copy.c
 
 // A schedule's kernel on this GPU. One that spills or does not fit has no resident blocks.
 typedef struct {
@@ -84,6 +100,8 @@ bool scout_gpu_launch(ScoutDevice *device, const ScoutKernel *kernel, ScoutLaunc
                       int64_t wordCount, ScoutWord *results);
 bool scout_gpu_start_lines(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunchHeader *header,
                            int64_t wordCount);
+bool scout_gpu_copy_strided(ScoutDevice *device, const ScoutStridedCopy *copy);
+int64_t scout_gpu_count_schedules(const ScoutSweep *sweep);
 bool scout_gpu_load_schedule(ScoutDevice *device, const ScoutSweep *sweep, ScoutLoadedSchedule *loaded);
 void scout_gpu_rate_schedule(ScoutDevice *device, const ScoutSweep *sweep, ScoutLoadedSchedule *loaded,
                              const int64_t cells[3], const int64_t span[3]);

@@ -59,7 +59,7 @@ static ScoutChainCut cut_lines(const ScoutChain *chain, const ScoutLaunchHeader 
 }
 
 static int64_t count_kept_chunks(const ScoutGpu *gpu, const ScoutChain *chain,
-                                 const ScoutLaunchHeader *header, int64_t bundles, int64_t mostShared) {
+                                 const ScoutLaunchHeader *header, int64_t bundles) {
   int64_t low = header->low[chain->axis], high = header->high[chain->axis];
   int64_t chunks = scout_divide_up(high, chain->chunk) - low / chain->chunk;
   int64_t best = scout_least(chunks, SCOUT_CHUNKS_IN_FLIGHT);
@@ -69,7 +69,8 @@ static int64_t count_kept_chunks(const ScoutGpu *gpu, const ScoutChain *chain,
   double bytesPerCycle = gpu->device.rates.bytes / (gpu->device.rates.instructions / LANES);
   double leastCycles = INFINITY;
   for (int64_t blocks = 1; blocks <= mostBlocks; blocks++) {
-    int64_t room = (mostShared + RESERVED_SHARED_BYTES) / blocks - RESERVED_SHARED_BYTES - chain->sharedBytes;
+    int64_t room =
+        (gpu->mostSharedBytes + RESERVED_SHARED_BYTES) / blocks - RESERVED_SHARED_BYTES - chain->sharedBytes;
     int64_t kept = scout_least(chunks, room / chain->keptBytes);
     if (kept < scout_least(chunks, SCOUT_CHUNKS_IN_FLIGHT)) break;
     double share = (double)kept / (double)chunks;
@@ -85,18 +86,11 @@ bool scout_gpu_start_lines(ScoutGpu *gpu, const ScoutKernel *kernel, ScoutLaunch
                            int64_t wordCount) {
   const ScoutChain *chain = kernel->chain;
   ScoutGpuFunctions *functions = &gpu->kernels[kernel->index];
-  if (!functions->mostSharedBytes) {
-    int answer =
-        scoutCuda.deviceAttribute(&functions->mostSharedBytes, CUDA_DEVICE_MOST_SHARED_BYTES, gpu->handle);
-    if (answer == CUDA_OK)
-      answer = scoutCuda.setFunctionAttribute(functions->plain, CUDA_FUNCTION_MAX_DYNAMIC_SHARED_BYTES,
-                                              functions->mostSharedBytes);
-    if (!scout_gpu_ok(&gpu->device, answer, "give a kernel its shared memory")) return false;
-  }
+  if (!functions->takesAllShared && !gpu->driver->allowAllShared(gpu, functions->plain)) return false;
+  functions->takesAllShared = true;
   int64_t bundles = 1;
   for (int axis = 0; axis < 3; axis++) bundles *= count_bundles(chain, header, axis);
-  int64_t kept =
-      chain->keptBytes ? count_kept_chunks(gpu, chain, header, bundles, functions->mostSharedBytes) : 1;
+  int64_t kept = chain->keptBytes ? count_kept_chunks(gpu, chain, header, bundles) : 1;
   ScoutChainCut cut = cut_lines(chain, header, kept);
   ScoutWord words[wordCount + CUT_WORDS];
   memcpy(mempcpy(words, header, (size_t)wordCount * sizeof *words), &cut, sizeof cut);

@@ -27,12 +27,12 @@ bool scout_gpu_reserve_futures(ScoutGpu *gpu, ScoutGpuReductions *reductions) {
   int64_t words = reductions->count + scout_count_sums(reductions->count, reductions->kinds);
   size_t bytes = (size_t)words * sizeof(ScoutWord);
   ScoutGpuRing *ring = ring_of(gpu, reductions->producer);
-  if (!ring) return scout_gpu_ok(&gpu->device, CUDA_OUT_OF_MEMORY, "keep a result");
+  if (!ring) return scout_gpu_refuse(gpu, "out of memory");
   if (!ring->address && !(ring->address = scout_gpu_allocate(&gpu->device, 2 * TURNS_PER_HALF * bytes)))
     return false;
   reductions->results = ring->address + ring->turn * bytes;
   if (ring->turn % TURNS_PER_HALF == 0 &&
-      !scout_gpu_zero(&gpu->device, reductions->results, TURNS_PER_HALF * bytes))
+      !SCOUT_CALL(&gpu->device, zero, reductions->results, TURNS_PER_HALF * bytes))
     return false;
   ring->turn = (ring->turn + 1) % (2 * TURNS_PER_HALF);
   return true;
@@ -54,7 +54,7 @@ bool scout_gpu_identity_futures(ScoutDevice *device, const ScoutKernel *kernel, 
 }
 
 bool scout_gpu_await_future(ScoutDevice *device, ScoutWord future, ScoutWord *value) {
-  if (!scout_gpu_download(device, (ScoutWord)value, future & ~(ScoutWord)1, sizeof *value)) return false;
+  if (!SCOUT_CALL(device, download, (ScoutWord)value, future & ~(ScoutWord)1, sizeof *value)) return false;
   *value ^= future << 63;
   return true;
 }
@@ -62,6 +62,6 @@ bool scout_gpu_await_future(ScoutDevice *device, ScoutWord future, ScoutWord *va
 void scout_gpu_free_rings(ScoutGpu *gpu) {
   for (ScoutGpuRing *ring; (ring = gpu->rings); free(ring)) {
     gpu->rings = ring->next;
-    scout_gpu_free(&gpu->device, ring->address);
+    if (ring->address) SCOUT_CALL(&gpu->device, free, ring->address);
   }
 }

@@ -1,7 +1,7 @@
 // Launches the three kernels of one round of the radix sort (src/ptx/sort.ts).
 #include "gpu.h"
 
-enum { RADIX = SCOUT_SORT_RADIX, WARPS = RADIX / SCOUT_WARP };
+enum { RADIX = SCOUT_SORT_RADIX };
 
 bool scout_gpu_sort_round(ScoutDevice *device, const ScoutSortRound *round) {
   ScoutGpu *gpu = (ScoutGpu *)device;
@@ -12,11 +12,11 @@ bool scout_gpu_sort_round(ScoutDevice *device, const ScoutSortRound *round) {
   ScoutSortArguments arguments = {.round = *round, .tallies = gpu->leaves.address, .tiles = tiles};
   const ScoutGpuShape shapes[SCOUT_SORT_KERNELS] = {
       {{tiles, 1, 1}, {RADIX, 1}, RADIX * sizeof(int32_t)},
-      {{RADIX, 1, 1}, {SCOUT_WARP, 1}, 0},
-      {{tiles, 1, 1}, {RADIX, 1}, (RADIX + 1) * WARPS * sizeof(int32_t)},
+      {{RADIX, 1, 1}, {gpu->warp, 1}, 0},
+      {{tiles, 1, 1}, {RADIX, 1}, (RADIX + 1) * (size_t)(RADIX / gpu->warp) * sizeof(int32_t)},
   };
   for (int n = 0; n < SCOUT_SORT_KERNELS; n++) {
-    if (!gpu->sort[n] && !scout_gpu_find(gpu, NAMES[n], &gpu->sort[n])) return false;
+    if (!gpu->sort[n] && !gpu->driver->find(gpu, NAMES[n], &gpu->sort[n])) return false;
     if (!scout_gpu_start(gpu, gpu->sort[n], shapes[n], &arguments, sizeof arguments / sizeof(ScoutWord)))
       return false;
   }
