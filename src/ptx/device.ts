@@ -110,21 +110,9 @@ export class Device {
     return value;
   }
 
-  /**
-   * Adds the warp's totals to a result word, for a reduction whose order does not matter. The word starts as 0,
-   * so a maximum is kept with its top bit flipped.
-   */
+  /** Adds the warp's totals to a result word, for a reduction whose order does not matter. */
   contribute(reduction: Reduction, total: Value, result: Value): void {
-    const { arithmetic, unit } = this;
-    const { builder } = unit;
-    const type = reduction.term.type as ScalarType;
-    const all = this.ofWarp(reduction, total);
-    const matters = builder.CreateICmpNE(all, reductionIdentity(arithmetic, reduction));
-    unit.when(builder.CreateAnd(builder.CreateICmpEQ(this.lane(), unit.int32(0)), matters), () => {
-      const word = arithmetic.toWord(type, all);
-      if (reduction.operator === "max") this.raise(result, builder.CreateXor(word, unit.int64(1n << 63n)));
-      else this.global.atomic(reduction.operator === "add" ? "+" : "|", "long", result, word);
-    });
+    this.publish(reduction, this.ofWarp(reduction, total), this.lane(), result);
   }
 
   /**
@@ -135,18 +123,34 @@ export class Device {
     const { arithmetic, unit, shared } = this;
     const { int } = unit;
     const type = reduction.term.type as ScalarType;
-    const warp = int.divide(this.thread(), WARP);
-    const own = arithmetic.toWord(type, this.ofWarp(reduction, total));
-    unit.when(int.equal(this.lane(), 0), () => shared.store("long", this.sharedEntry("long", warp), own));
+    const own = this.ofWarp(reduction, total);
+    unit.when(int.equal(this.lane(), 0), () => {
+      const entry = this.sharedEntry("long", int.divide(this.thread(), WARP));
+      shared.store("long", entry, arithmetic.toWord(type, own));
+    });
     unit.call("gpu.barrier");
-    const threads = this.blockThreads();
-    const gathered = unit.slot(reductionIdentity(arithmetic, reduction));
-    unit.when(int.below(this.thread(), int.divide(threads, WARP)), () => {
-      const word = shared.load("long", this.sharedEntry("long", this.thread()));
-      unit.builder.CreateStore(arithmetic.fromWord(type, word), gathered);
+    const gathered = unit.slot(own);
+    unit.when(int.equal(this.thread(), 0), () => {
+      const step = unit.call("gpu.opaque", int.of(1)); // or LLVM unrolls a loop of three turns
+      unit.count(int.of(1), int.divide(this.blockThreads(), WARP), step, (warp) => {
+        const other = arithmetic.fromWord(type, shared.load("long", this.sharedEntry("long", warp)));
+        unit.builder.CreateStore(combineTerms(arithmetic, reduction, unit.read(gathered), other), gathered);
+      });
     });
     unit.call("gpu.barrier"); // the next reduction takes the same words
-    unit.when(int.equal(warp, 0), () => this.contribute(reduction, unit.read(gathered), result));
+    this.publish(reduction, unit.read(gathered), this.thread(), result);
+  }
+
+  /** By the thread whose `number` is 0. The word starts as 0, so a maximum is kept with its top bit flipped. */
+  private publish(reduction: Reduction, total: Value, number: Value, result: Value): void {
+    const { arithmetic, unit } = this;
+    const { builder } = unit;
+    const matters = builder.CreateICmpNE(total, reductionIdentity(arithmetic, reduction));
+    unit.when(builder.CreateAnd(builder.CreateICmpEQ(number, unit.int32(0)), matters), () => {
+      const word = arithmetic.toWord(reduction.term.type as ScalarType, total);
+      if (reduction.operator === "max") this.raise(result, builder.CreateXor(word, unit.int64(1n << 63n)));
+      else this.global.atomic(reduction.operator === "add" ? "+" : "|", "long", result, word);
+    });
   }
 
   private ofWarp(reduction: Reduction, total: Value): Value {

@@ -3,10 +3,10 @@ export interface GpuPlatform {
   /**
    * LLVM IR with the target's triple and layout, and these functions:
    * - `i32 @gpu.thread.x()`, and `.y`; likewise `gpu.blockSize`, and with `.z` too, `gpu.block` and `gpu.gridSize`
-   * - `i32 @gpu.shuffle(i32 value, i32 lane)`: the value of that lane, modulo 32. The whole warp calls it
-   * - `i32 @gpu.ballot(i1)`: a bit for each lane that passed true. The whole warp calls it
-   * - `void @gpu.warpBarrier()`: orders the accesses of a warp's lanes to memory. The whole warp calls it
-   * - `void @gpu.barrier()`: the whole block calls it
+   * - `i32 @gpu.shuffle(i32 value, i32 lane)`: the value of that lane, modulo 32
+   * - `i32 @gpu.ballot(i1)`: a bit for each lane that passed true
+   * - `void @gpu.warpBarrier()`: orders the accesses of a warp's lanes to memory
+   * - `void @gpu.barrier()`: waits for the block's threads, and orders their accesses to memory
    * - `void @gpu.meet(i32 threads)`: the same, but each of the block's warps may call it from a place of its own
    * - `i8 addrspace(3)* @gpu.shared()`: the block's dynamic shared memory, aligned to 16
    * - `void @gpu.storeIf.N(i1, i8 addrspace(1)*, i32, …)`: one aligned store of N = 1, 2 or 4 words, if the condition holds
@@ -17,6 +17,11 @@ export interface GpuPlatform {
    * - `float @gpu.sqrt(float)`, `@gpu.reciprocal(float)` and `@gpu.divide(float, float)`: correctly rounded if the
    *   operands are ORDINARY, and otherwise any value; for a reciprocal, a NaN or a magnitude below 2^-125
    * - `double @gpu.reciprocal.double(double)`: of an ORDINARY_DOUBLE, as near as division.ts needs it; otherwise any value
+   *
+   * A device without shuffles makes them of shared memory and barriers. So the whole block calls `gpu.shuffle`,
+   * `gpu.ballot`, `gpu.warpBarrier` and `gpu.barrier`, from the same place in the code, and no thread leaves the kernel
+   * while others have such a call ahead. Every thread calls `gpu.meet` equally often, and code that only some warps
+   * run has none of the other four. The simulated GPU fails a kernel that breaks these rules.
    */
   readonly prelude: string;
   /** LLVM IR that declares each `void @NAME([words x i64])`, whose body comes later, as a kernel. */

@@ -100,7 +100,7 @@ const prelude = `
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-pc-linux-gnu"
 
-%Place = type { [${REGISTERS.length} x i32], i8 addrspace(3)*, i32 (i32, i32)*, void ()* }
+%Place = type { [${REGISTERS.length} x i32], i8 addrspace(3)*, i32 (i32, i32)*, void ()*, void ()* }
 %Kernel = type { i8*, void (i64*)*, i32, i32, i32, i32 }
 @simulated_place = protected global %Place zeroinitializer
 ${[...registerReaders, ...conditionalStores, ...shortcuts, ballot].join("")}
@@ -108,9 +108,10 @@ define internal i8 addrspace(3)* @gpu.shared() alwaysinline {
   %shared = load i8 addrspace(3)*, i8 addrspace(3)** getelementptr (%Place, %Place* @simulated_place, i32 0, i32 1)
   ret i8 addrspace(3)* %shared
 }
+; The driver tells the places of these calls apart by their return addresses, hence notail and nomerge.
 define internal i32 @gpu.shuffle(i32 %value, i32 %lane) alwaysinline convergent {
   %shuffle = load i32 (i32, i32)*, i32 (i32, i32)** getelementptr (%Place, %Place* @simulated_place, i32 0, i32 2)
-  %other = call i32 %shuffle(i32 %value, i32 %lane) convergent
+  %other = notail call i32 %shuffle(i32 %value, i32 %lane) convergent nomerge
   ret i32 %other
 }
 define internal void @gpu.warpBarrier() alwaysinline convergent {
@@ -119,11 +120,12 @@ define internal void @gpu.warpBarrier() alwaysinline convergent {
 }
 define internal void @gpu.barrier() alwaysinline convergent {
   %barrier = load void ()*, void ()** getelementptr (%Place, %Place* @simulated_place, i32 0, i32 3)
-  call void %barrier() convergent
+  notail call void %barrier() convergent nomerge
   ret void
 }
 define internal void @gpu.meet(i32 %threads) alwaysinline convergent {
-  call void @gpu.barrier()
+  %meet = load void ()*, void ()** getelementptr (%Place, %Place* @simulated_place, i32 0, i32 4)
+  call void %meet() convergent
   ret void
 }
 define internal i8 addrspace(1)* @gpu.advance(i8 addrspace(1)* %address, i32 %count, i32 %bytes) alwaysinline {

@@ -19,6 +19,17 @@ then:
   br label %end
 end:`;
 
+const fromTwoPlaces = (limit: number, call: string): string => `
+  %low = icmp ult i32 %t, ${limit}
+  br i1 %low, label %then, label %else
+then:
+  ${call}
+  br label %end
+else:
+  ${call}
+  br label %end
+end:`;
+
 const reverseThroughShared = (barrier: string): string => `
   %bytes = call i8 addrspace(3)* @gpu.shared()
   %shared = bitcast i8 addrspace(3)* %bytes to i32 addrspace(3)*
@@ -50,6 +61,13 @@ const KERNELS = {
   reverseWithoutBarrier: reverseThroughShared(""),
   someLanesShuffle: onlyBelow(5, "call i32 @gpu.shuffle(i32 %t, i32 0)"),
   someWarpsWait: onlyBelow(32, "call void @gpu.barrier()"),
+  someWarpsShuffle: onlyBelow(32, "call i32 @gpu.shuffle(i32 %t, i32 0)"),
+  someWarpsVote: onlyBelow(32, "call i32 @gpu.ballot(i1 true)"),
+  someWarpsMeet: onlyBelow(32, "call void @gpu.meet(i32 64)"),
+  lanesShuffleApart: fromTwoPlaces(5, "call i32 @gpu.shuffle(i32 %t, i32 0)"),
+  warpsShuffleApart: fromTwoPlaces(32, "call i32 @gpu.shuffle(i32 %t, i32 0)"),
+  warpsWaitApart: fromTwoPlaces(32, "call void @gpu.barrier()"),
+  warpsMeetApart: reverseThroughShared(fromTwoPlaces(32, "call void @gpu.meet(i32 64)")),
   pastTheEnd: storeAt("64"),
   beforeTheStart: storeAt("-1"),
   aligned: vectorAt(4),
@@ -91,6 +109,7 @@ test.for([
   ["count", 2, `0 1 ${POISON} ${POISON}`],
   ["rotate", 64, "2 3 4 5"],
   ["reverse", 64, "3f 3e 3d 3c"],
+  ["warpsMeetApart", 64, "3f 3e 3d 3c"],
   ["reverseWithoutBarrier", 64, `${POISON} ${POISON} ${POISON} ${POISON}`],
   ["aligned", 1, `${POISON} ${POISON} ${POISON} ${POISON}`],
 ] as const)("%s on %i threads gives %s", async ([kernel, threads, words]) => {
@@ -100,6 +119,12 @@ test.for([
 test.for([
   ["someLanesShuffle", 719, "deadlock: only some lanes"],
   ["someWarpsWait", 719, "deadlock: only some warps"],
+  ["someWarpsMeet", 719, "deadlock: only some warps"],
+  ["someWarpsShuffle", 719, "the warps of a block shuffle or wait at different places"],
+  ["someWarpsVote", 719, "the warps of a block shuffle or wait at different places"],
+  ["lanesShuffleApart", 719, "the lanes of a warp shuffle or wait at different places"],
+  ["warpsShuffleApart", 719, "the warps of a block shuffle or wait at different places"],
+  ["warpsWaitApart", 719, "the warps of a block shuffle or wait at different places"],
   ["pastTheEnd", 700, "outside device memory"],
   ["beforeTheStart", 700, "just outside an allocation"],
   ["misaligned", 716, "misaligned"],

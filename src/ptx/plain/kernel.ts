@@ -74,7 +74,7 @@ class PlainKernel {
   emit(): void {
     const { unit, threads, totals } = this;
     threads.forEachShare((share) => {
-      // The lanes of a warp add up a sum together, so none may leave.
+      // Lanes add up a sum by shuffles, so no thread may leave.
       if (hasSum(this.kernel.reductions)) return totals.ofLeaf(share.leaf!, () => this.take(share));
       const interior = interiorOf(this.device, this.frame, share.first);
       const take = (): void => this.take(share);

@@ -39,7 +39,7 @@ export class Totals {
     );
   }
 
-  /** The run need not give its terms. With a sum, the whole warp comes here. */
+  /** The run need not give its terms. With a sum, the whole block comes here. */
   ofRow(emitRun: (onTerms: OnTerms) => void): void {
     const { device, reductions, totals } = this;
     const { unit } = device;

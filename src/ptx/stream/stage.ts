@@ -43,7 +43,7 @@ export class StageCell {
     this.code = this.tile.tiling.code.get(node)!;
   }
 
-  /** Shuffles take the whole warp, so this comes before any branch. */
+  /** Shuffles take the whole block, so this comes before any branch. */
   prepare(): void {
     if (this.prepared) return;
     const values = (this.prepared = new Map<Expression, Value>());

@@ -14,6 +14,7 @@ typedef struct {
   void *shared;
   uint32_t (*shuffle)(uint32_t value, uint32_t lane);
   void (*barrier)(void);
+  void (*meet)(void);
 } Place;
 
 typedef struct {

@@ -1,18 +1,20 @@
 // The threads of a cooperative kernel are coroutines. A warp's lanes take turns, each running to its next stop,
 // and a warp runs all the way to a barrier before the next one starts, so a missing barrier gives wrong values.
+// All threads of a block must have stopped at the same places in the code, as src/ptx/platform.ts demands.
 #include "threads.h"
 #include "memory.h"
 
 // A GPU thread has up to 512 KiB of local memory.
 enum { STACK_BYTES = 768 * 1024, SHARED_WINDOW = 256 * 1024, SAVED_REGISTERS = 6 };
 
-typedef enum { AT_SHUFFLE, AT_BARRIER, AT_END } Stop;
+typedef enum { AT_SHUFFLE, AT_BARRIER, AT_MEETING, AT_END } Stop;
 
 typedef struct {
   void *stackPointer;
   char *stack;
   Dim3 index;
   Stop stop;
+  uint64_t route; // a hash of the places of its stops so far
 } Thread;
 
 static const Launch *launch;
@@ -43,8 +45,10 @@ static void resume(void **from, Thread *thread) {
   switch_stack(from, thread->stackPointer);
 }
 
-static void stop_at(Stop stop) {
+// `caller` is null where the place does not matter.
+static void stop_at(Stop stop, const void *caller) {
   current->stop = stop;
+  current->route = (current->route ^ (uintptr_t)caller) * 0x100000001b3u;
   if (current + 1 < warpEnd) resume(&current->stackPointer, current + 1);
   else switch_stack(&current->stackPointer, schedulerStackPointer);
 }
@@ -58,18 +62,23 @@ static uint32_t shuffle(uint32_t value, uint32_t lane) {
   require_cooperative();
   uint32_t *values = offered[turn % 2];
   values[current - warp] = value;
-  stop_at(AT_SHUFFLE);
+  stop_at(AT_SHUFFLE, __builtin_return_address(0));
   return warp + lane % WARP < warpEnd ? values[lane % WARP] : POISON;
 }
 
 static void barrier(void) {
   require_cooperative();
-  stop_at(AT_BARRIER);
+  stop_at(AT_BARRIER, __builtin_return_address(0));
+}
+
+static void meet(void) {
+  require_cooperative();
+  stop_at(AT_MEETING, NULL);
 }
 
 static void thread_main(void) {
   launch->function->kernel->entry(launch->words);
-  stop_at(AT_END);
+  stop_at(AT_END, NULL);
 }
 
 static void start_thread(uint32_t n) {
@@ -80,6 +89,7 @@ static void start_thread(uint32_t n) {
   void **top = (void **)(thread->stack + STACK_BYTES - n % WARP * 320);
   top[-2] = (void *)thread_main;
   thread->stackPointer = top - 2 - SAVED_REGISTERS;
+  thread->route = 0;
   thread->index = (Dim3){n % launch->blockSize.x, n / launch->blockSize.x, 0};
 }
 
@@ -89,9 +99,12 @@ static Stop run_warp(uint32_t first, uint32_t threadCount) {
   do {
     turn++;
     resume(&schedulerStackPointer, warp);
-    for (const Thread *lane = warp; lane < warpEnd; lane++)
+    for (const Thread *lane = warp; lane < warpEnd; lane++) {
       if (lane->stop != warp->stop)
         fail_kernel(LAUNCH_FAILED, "deadlock: only some lanes of a warp reach a shuffle or barrier");
+      if (lane->route != warp->route)
+        fail_kernel(LAUNCH_FAILED, "the lanes of a warp shuffle or wait at different places");
+    }
   } while (warp->stop == AT_SHUFFLE);
   return warp->stop;
 }
@@ -102,10 +115,13 @@ static void run_cooperative_block(void) {
   Stop stop;
   do {
     stop = run_warp(0, count);
-    for (uint32_t first = WARP; first < count; first += WARP)
+    for (uint32_t first = WARP; first < count; first += WARP) {
       if (run_warp(first, count) != stop)
         fail_kernel(LAUNCH_FAILED, "deadlock: only some warps of a block reach a barrier");
-  } while (stop == AT_BARRIER);
+      if (threads[first].route != threads[0].route)
+        fail_kernel(LAUNCH_FAILED, "the warps of a block shuffle or wait at different places");
+    }
+  } while (stop != AT_END);
 }
 
 static void run_plain_block(void) {
@@ -130,7 +146,8 @@ void run_threads(const Launch *next) {
                    .gridSize = launch->gridSize,
                    .shared = shared_memory(launch->sharedBytes),
                    .shuffle = shuffle,
-                   .barrier = barrier};
+                   .barrier = barrier,
+                   .meet = meet};
   Dim3 *block = &place->block;
   for (block->z = 0; block->z < launch->gridSize.z; block->z++)
     for (block->y = 0; block->y < launch->gridSize.y; block->y++)
