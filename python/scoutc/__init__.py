@@ -31,12 +31,13 @@ def load(
     fp: FloatingPoint = "default",
     debug: bool = False,
     link: Path | Iterable[Path] = (),
+    warp: Literal[32, 64] = 32,
 ) -> ModuleType:
     """Gives the module of a Scout file's exported functions, and compiles it unless that has been done already.
 
-    The keywords are the compiler's `-D`, `-O`, `--fp`, `--debug` and `--link`. Raises `CompileError`.
+    The keywords are the compiler's `-D`, `-O`, `--fp`, `--debug`, `--link` and `--warp`. Raises `CompileError`.
     """
-    options = Options.of(defines, optimize, fp, debug, link)
+    options = Options.of(defines, optimize, fp, debug, link, warp)
     return _module_of(Source.of_file(path, options))
 
 
@@ -50,11 +51,12 @@ def compile(
     fp: FloatingPoint = "default",
     debug: bool = False,
     link: Path | Iterable[Path] = (),
+    warp: Literal[32, 64] = 32,
 ) -> ModuleType:
     """As `load`, for Scout's text. Messages call it `name`, and its imports and `link` start from `folder`."""
     if not isinstance(text, str):
         raise TypeError(f"the text must be a str, not {type(text).__name__}; scoutc.load takes a file")
-    options = Options.of(defines, optimize, fp, debug, link)
+    options = Options.of(defines, optimize, fp, debug, link, warp)
     return _module_of(Source(name, text, False, os.path.realpath(folder), options))
 
 

@@ -27,6 +27,7 @@ def _read_flags(line: str) -> argparse.Namespace:
     parser.add_argument("--fp", choices=["default", "strict", "fast"], default="default")
     parser.add_argument("--debug", action="store_true")
     parser.add_argument("--link", action="append", default=[], metavar="INPUT")
+    parser.add_argument("--warp", type=int, choices=[32, 64], default=32)
     parser.add_argument("--explain", action="store_true")
     parser.add_argument("--module", metavar="NAME")
     try:
@@ -59,13 +60,13 @@ class CellMagic:
     def scout(self, line: str, cell: str) -> None:
         """Compiles the cell as Scout, and puts its exported functions and their structs in the notebook's namespace.
 
-        %%scout [-D NAME=VALUE] [-O 0|1|2] [--fp MODE] [--debug] [--link INPUT] [--explain] [--module NAME]
+        %%scout [-D NAME=VALUE] [-O 0|1|2] [--fp MODE] [--debug] [--link INPUT] [--warp 32|64] [--explain] [--module NAME]
 
         The flags are the compiler's, and `{n}` among them is the value of Python's `n`. With `--module`, only the module
         is put there, under that name.
         """
         flags = _read_flags(line)
-        options = Options.of(dict(define.split("=", 1) for define in flags.D), flags.O, flags.fp, flags.debug, flags.link)
+        options = Options.of(dict(define.split("=", 1) for define in flags.D), flags.O, flags.fp, flags.debug, flags.link, flags.warp)
         source = Source("<cell>", "\n" * self.lines_before + cell, False, os.getcwd(), options)
         module, messages = built_from(source)
         for message in messages:

@@ -20,12 +20,13 @@ class Options(NamedTuple):
     debug: bool = False
     link: tuple[str, ...] = ()
     pullback: str = ""
+    warp: int = 32
 
     @staticmethod
-    def of(defines: Mapping[str, Define] | None, optimize: int, fp: FloatingPoint, debug: bool, link: Path | Iterable[Path]) -> Options:
+    def of(defines: Mapping[str, Define] | None, optimize: int, fp: FloatingPoint, debug: bool, link: Path | Iterable[Path], warp: int) -> Options:
         spelled = sorted((name, _spell(name, value)) for name, value in dict(defines or {}).items())
         inputs = [link] if isinstance(link, (str, os.PathLike)) else link
-        return Options(tuple(spelled), optimize, fp, bool(debug), tuple(os.fsdecode(each) for each in inputs))
+        return Options(tuple(spelled), optimize, fp, bool(debug), tuple(os.fsdecode(each) for each in inputs), warp=warp)
 
     def words(self) -> list[str]:
         """As on the command line."""
@@ -33,6 +34,7 @@ class Options(NamedTuple):
             *(f"-D{name}={value}" for name, value in self.defines),
             f"-O{self.optimize}",
             f"--fp={self.fp}",
+            f"--warp={self.warp}",
             *(["--debug"] if self.debug else []),
             *(f"--link={each}" for each in self.link),
             *([f"--pullback={self.pullback}"] if self.pullback else []),

@@ -3,6 +3,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import { basename } from "node:path";
 import manifest from "../../package.json" with { type: "json" };
 import { libraryName } from "../bindings/names.ts";
+import { NVIDIA_WARP, WARP_WIDTHS, type WarpWidth } from "../llvm/warps.ts";
 import { UsageError } from "./failures.ts";
 import { type CompileOptions, FLOATING_POINT_MODES, type FloatingPointMode } from "./options.ts";
 import { type Level, TEXT_FORMS, type TextForm } from "./options.ts";
@@ -36,6 +37,7 @@ interface Flags {
   readonly stdin?: boolean;
   readonly record?: string;
   readonly fp: FloatingPointMode;
+  readonly warp: string;
 }
 
 const EXAMPLES = `
@@ -64,6 +66,11 @@ function newCommand(name: string): Command {
       new Option("--fp <mode>", "strict fuses no multiply-add; fast gives up equal bits")
         .choices(FLOATING_POINT_MODES)
         .default("default"),
+    )
+    .addOption(
+      new Option("--warp <lanes>", "the width of a GPU's warp; 64 suits AMD's, and leaves NVIDIA's out")
+        .choices(WARP_WIDTHS.map(String))
+        .default(String(NVIDIA_WARP)),
     )
     .helpOption("-h, --help", "show this help")
     .configureOutput({ outputError: () => undefined })
@@ -151,6 +158,7 @@ export function readCommandLine(words: readonly string[]): Request | undefined {
     level: flags.debug ? 0 : (Number(flags.O) as Level),
     debug: flags.debug,
     fp: flags.fp,
+    warp: Number(flags.warp) as WarpWidth,
     defines: flags.D ?? new Map(),
     printAfter: flags.printAfter,
     verify: process.env.SCOUT_VERIFY === "1",

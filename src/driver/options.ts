@@ -1,4 +1,5 @@
 /** What one compilation is asked to make, and how. */
+import { NVIDIA_WARP, type WarpWidth } from "../llvm/warps.ts";
 import type { GpuPlatform } from "../ptx/platform.ts";
 import type { PullbackRequest } from "../sema/pullback.ts";
 
@@ -26,6 +27,8 @@ export interface CompileOptions {
   /** Adds line tables, and checks for NaNs and clashing stores. The level must be 0. */
   readonly debug?: boolean;
   readonly fp: FloatingPointMode;
+  /** The lanes of a warp in the GPU's kernels. Only NVIDIA's width gives PTX. */
+  readonly warp: WarpWidth;
   readonly defines: ReadonlyMap<string, string>;
   /** For the goal `ir`: a pass, or `lower` for the IR before any. */
   readonly printAfter?: string;
@@ -37,14 +40,15 @@ export interface CompileOptions {
 /** Another platform for which an executable's kernels are built as well, such as a simulated GPU. */
 export interface ExtraGpu {
   readonly platform: GpuPlatform;
-  /** Takes the kernels' LLVM IR for that platform, and the PTX that the executable holds. */
-  build(llvm: string, ptx: Promise<string>): Promise<void>;
+  /** Takes the kernels' LLVM IR for that platform, and their PTX. Gives what the executable is to hold as its PTX. */
+  build(llvm: string, ptx: Promise<string>): Promise<string>;
 }
 
 export const DEFAULT_OPTIONS: CompileOptions = {
   goal: "executable",
   level: 2,
   fp: "default",
+  warp: NVIDIA_WARP,
   defines: new Map(),
   verify: false,
 };

@@ -8,6 +8,7 @@ import type { SourceFile } from "../diagnostics/span.ts";
 import type { Module } from "../ir/ir.ts";
 import { lower } from "../ir/lower.ts";
 import { printModule } from "../ir/print.ts";
+import { NVIDIA_WARP } from "../llvm/warps.ts";
 import { parse } from "../parser/parse.ts";
 import { printTree } from "../parser/print.ts";
 import { makeGradients } from "../passes/gradients/index.ts";
@@ -55,8 +56,12 @@ export async function compile(
   installation: Installation,
   sources: Sources = openSources(),
 ): Promise<Compilation> {
-  const { goal, level, verify, printAfter } = options;
+  const { goal, level, verify, printAfter, warp } = options;
   if (printAfter !== undefined) checkPassName(printAfter, level);
+  if ((goal === "ptx" || goal === "sass") && warp !== NVIDIA_WARP)
+    throw new UsageError(
+      `--emit=${goal} shows code for NVIDIA's GPUs, whose warps have ${NVIDIA_WARP} lanes, so it cannot go with --warp=${warp}`,
+    );
   if (goal === "ast") return showTree(entry);
 
   const { module, diagnostics } = analyse(entry, options, installation, sources);

@@ -61,7 +61,7 @@ export function describeProgram(host: HostProgram, module: Module, entryOf: Entr
   return describe(unit, "program", abi.ScoutProgram, {
     ptx: external(unit, "scout_ptx"),
     opencl: external(unit, "scout_opencl"),
-    warp: 32,
+    warp: layout.warp,
     kernels: [...layout.kernels.keys()].map((kernel) => host.kernels.get(kernel)),
     transforms: [...new Set(transformsIn(module).map(({ span }) => describeSpan(span)))],
     sweeps: [...host.sweeps.values()],

@@ -12,6 +12,7 @@ import { shapeOfChain, type ChainShape } from "./chain-abi.ts";
 import type { CpuSchedule, Demand, GpuSchedule } from "./sweep-abi.ts";
 import { threadCellsOf, type ThreadCells } from "./thread-cells.ts";
 import type { Tiling } from "./tiled-abi.ts";
+import type { WarpWidth } from "./warps.ts";
 
 export const HEADER = ScoutLaunchHeader.offsets;
 export const VIEW = ScoutView.offsets;
@@ -68,6 +69,7 @@ export interface SweepLayout<Gpu extends GpuSchedule = GpuSchedule> {
 
 /** Each target's ways to run a sweep, and the GPU's to run a kernel's loops. */
 export interface Schedulers<Gpu extends GpuSchedule> {
+  readonly warp: WarpWidth;
   gpu(sweep: Sweep): readonly Gpu[];
   plain(sweep: Sweep): readonly Demand[];
   cpu(sweep: Sweep): readonly CpuSchedule[];
@@ -75,6 +77,8 @@ export interface Schedulers<Gpu extends GpuSchedule> {
 }
 
 export interface ProgramLayout<Gpu extends GpuSchedule = GpuSchedule> {
+  /** The lanes of a warp, in all of the GPU's kernels. */
+  readonly warp: WarpWidth;
   /** In the order of their indices. */
   readonly sweeps: readonly SweepLayout<Gpu>[];
   /** In the order of their indices. */
@@ -96,6 +100,7 @@ export function distinctKernels(kernels: ProgramLayout["kernels"]): readonly Ker
 
 function layOutKernel(
   launch: Launch | RunStage,
+  warp: WarpWidth,
   given: Pick<KernelLayout, "index" | "givesFutures" | "tiling">,
 ): KernelLayout {
   const { kernel, part } = launch;
@@ -118,7 +123,7 @@ function layOutKernel(
     // A chain reads what it has written.
     readViews: kernel.chain ? new Map([...readViews, ...writeViews]) : readViews,
     writeViews,
-    chain: kernel.chain && shapeOfChain(kernel.chain, part.length),
+    chain: kernel.chain && shapeOfChain(kernel.chain, part.length, warp),
     scalars,
     words: nextView() + scalars.size,
     workspaceBytes: workspaceBytesOf(kernel),
@@ -134,6 +139,7 @@ export function layOut<Gpu extends GpuSchedule>(
   schedulers: Schedulers<Gpu>,
   listing?: Listing,
 ): ProgramLayout<Gpu> {
+  const { warp } = schedulers;
   const sweeps: SweepLayout<Gpu>[] = [];
   const kernels = new Map<Kernel, KernelLayout>();
   const firstOfShape = new Map<string, string>();
@@ -162,7 +168,7 @@ export function layOut<Gpu extends GpuSchedule>(
       workspaceBytesOf(kernel) > 0 || kernel.chain || kernel.companion
         ? undefined
         : schedulers.tiling(kernel);
-    const own = layOutKernel(statement, { index: kernels.size, givesFutures, tiling });
+    const own = layOutKernel(statement, warp, { index: kernels.size, givesFutures, tiling });
     // Tiled kernels are named after their own, and a debugger needs each kernel's lines.
     kernels.set(kernel, sharingCode(own, tiling || module.debug ? own.name : shapeOf(own)));
     forEachStatement(kernel.body, (site) => {
@@ -178,8 +184,8 @@ export function layOut<Gpu extends GpuSchedule>(
     visit({ kind: "launch", kernel, part: [undefined], results: [] }, []);
   const cpuKernels = new Map(kernels);
   for (const stage of sweeps.flatMap(({ joined }) => joined)) {
-    const own = layOutKernel(stage, { index: cpuKernels.size, givesFutures: false, tiling: undefined });
+    const own = layOutKernel(stage, warp, { index: cpuKernels.size, givesFutures: false, tiling: undefined });
     cpuKernels.set(stage.kernel, sharingCode(own, shapeOf(own)));
   }
-  return { sweeps, kernels, cpuKernels, sites, listing };
+  return { warp, sweeps, kernels, cpuKernels, sites, listing };
 }

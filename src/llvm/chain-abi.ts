@@ -5,9 +5,9 @@ import type { Node } from "../ir/lines/dataflow.ts";
 import { planChain, type ChainPlan, type Column, type LegPlan } from "../ir/lines/plan.ts";
 import { readOf } from "../ir/lines/split.ts";
 import { BYTES } from "../numeric/scalar.ts";
-import { SCOUT_WARP as WARP } from "../runtime/abi/gpu.ts";
 import { SCOUT_CHUNKS_IN_FLIGHT } from "../runtime/abi/kernels.ts";
 import type { KernelLayout } from "./abi.ts";
+import { REGISTERS_PER_LANE, WARP_WIDTHS, type WarpWidth } from "./warps.ts";
 
 /** A block takes a bundle of neighbouring lines, one chunk of them at a time. */
 export interface ChainShape extends ChainPlan {
@@ -32,11 +32,9 @@ export interface ChainShape extends ChainPlan {
 /** What every GPU that Scout runs on can give a block. */
 const MOST_SHARED_BYTES = 64 << 10;
 const WIDEST_ACCESS = 16;
-/** Of a multiprocessor. */
-const REGISTERS = 65536;
 /** For all of a helper's cells. More than `lightBytes` take so many registers that a block has few helpers. */
 const MOST = { loadedBytes: 256, lightBytes: 160, nodes: 400 };
-const HELPERS = { light: { most: 256, registers: 72 }, heavy: { most: 128, registers: 128 } };
+const HELPERS = { light: { warps: 8, registers: 72 }, heavy: { warps: 4, registers: 128 } };
 /** In cycles. A recurrence that takes longer than `quick` for a cell needs many lines in flight, not long chunks. */
 const LATENCY = { narrow: 4, wide: 8, division: 12, call: 40, shared: 6, memory: 1000, quick: 48 };
 
@@ -79,12 +77,14 @@ export function pitchOf({ bytes }: Column, chunk: number): number {
   return WIDEST_ACCESS * (Math.ceil((chunk * bytes) / WIDEST_ACCESS) | 1);
 }
 
-type Sizes = Pick<ChainShape, "lines" | "chunk" | "helperCells" | "loadsEarly">;
+type Sizes = Pick<ChainShape, "lines" | "chunk" | "helperCells" | "loadsEarly"> & {
+  readonly warp: WarpWidth;
+};
 
-function shapeWith(plan: ChainPlan, rank: number, sizes: Sizes, registers: number): ChainShape {
+function shapeWith(plan: ChainPlan, rank: number, { warp, ...sizes }: Sizes, registers: number): ChainShape {
   const { lines, chunk, helperCells } = sizes;
   const { axis, columns, legs } = plan;
-  const threads = WARP + (lines * chunk) / helperCells;
+  const threads = warp + (lines * chunk) / helperCells;
   const offsets = new Map<Column, number>();
   const bytes = { kept: 0, passing: 0 };
   for (const column of columns) {
@@ -102,7 +102,7 @@ function shapeWith(plan: ChainPlan, rank: number, sizes: Sizes, registers: numbe
     ...sizes,
     bundle: axis === 0 ? [1, lines / thickness, thickness] : [lines, 1, 1],
     threads,
-    residentBlocks: chunk > 0 ? Math.floor(REGISTERS / registers / threads) : 1,
+    residentBlocks: chunk > 0 ? Math.floor((REGISTERS_PER_LANE * warp) / registers / threads) : 1,
     offsets,
     keptBytes: bytes.kept,
     passingBytes: bytes.passing,
@@ -110,31 +110,34 @@ function shapeWith(plan: ChainPlan, rank: number, sizes: Sizes, registers: numbe
   };
 }
 
-export function shapeOfChain(chain: Chain, rank: number): ChainShape {
+export function shapeOfChain(chain: Chain, rank: number, warp: WarpWidth): ChainShape {
   const plan = planChain(chain);
   const quick = plan.legs.every(isQuick);
   const isWide = plan.columns.some(({ bytes }) => bytes === 8);
   // A grid of two axes has few lines, which narrow bundles spread over more multiprocessors.
   const isNarrow = rank === 2 || (isWide && (quick || plan.axis === 0));
-  const lines = rank === 1 ? 1 : isNarrow ? WARP / 2 : WARP;
   const { loadedBytes, nodes } = helperWorkOf(plan);
   const fits = (cells: number): boolean =>
     cells * loadedBytes <= MOST.loadedBytes && cells * nodes <= MOST.nodes;
   const helperCells = rank === 1 ? 1 : ([4, 2].find(fits) ?? 1);
   const isHeavy = quick && helperCells * loadedBytes > MOST.lightBytes;
-  const { most: helpers, registers } = isHeavy ? HELPERS.heavy : HELPERS.light;
+  const { warps, registers } = isHeavy ? HELPERS.heavy : HELPERS.light;
   const loadsEarly = isHeavy || !quick;
-  const longest = Math.min(quick || rank < 3 ? 64 : 16, (helpers * helperCells) / lines);
   const canSplit = stagesOf(chain).every(({ kernel }) => isSimple(kernel));
-  for (let chunk = longest; canSplit && chunk >= 8 && lines * chunk >= WARP * helperCells; chunk /= 2) {
-    const shape = shapeWith(plan, rank, { lines, chunk, helperCells, loadsEarly }, registers);
-    const least = shape.passingChunks * shape.passingBytes + SCOUT_CHUNKS_IN_FLIGHT * shape.keptBytes;
-    if (least <= MOST_SHARED_BYTES) return shape;
+  // A wide warp rather leaves lanes without a line than does without shared memory.
+  for (const lanes of WARP_WIDTHS.filter((width) => canSplit && width <= warp).toReversed()) {
+    const lines = rank === 1 ? 1 : isNarrow ? lanes / 2 : lanes;
+    const longest = Math.min(quick || rank < 3 ? 64 : 16, (warps * warp * helperCells) / lines);
+    for (let chunk = longest; chunk >= 8 && lines * chunk >= warp * helperCells; chunk /= 2) {
+      const shape = shapeWith(plan, rank, { warp, lines, chunk, helperCells, loadsEarly }, registers);
+      const least = shape.passingChunks * shape.passingBytes + SCOUT_CHUNKS_IN_FLIGHT * shape.keptBytes;
+      if (least <= MOST_SHARED_BYTES) return shape;
+    }
   }
   return shapeWith(
     plan,
     rank,
-    { lines: rank === 1 ? 1 : WARP, chunk: 0, helperCells: 1, loadsEarly: false },
+    { warp, lines: rank === 1 ? 1 : warp, chunk: 0, helperCells: 1, loadsEarly: false },
     registers,
   );
 }

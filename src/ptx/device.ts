@@ -5,11 +5,9 @@ import type { Library } from "../llvm/library.ts";
 import { Memory } from "../llvm/memory.ts";
 import { combineTerms, reductionIdentity } from "../llvm/plain-cell.ts";
 import type { Unit, Value } from "../llvm/unit.ts";
+import type { WarpWidth } from "../llvm/warps.ts";
 import { BYTES, type ScalarType } from "../numeric/scalar.ts";
-import { SCOUT_WARP as WARP } from "../runtime/abi/gpu.ts";
 import type { KernelDeclaration } from "./platform.ts";
-
-export { WARP };
 
 export type Words = (index: number) => Value;
 
@@ -32,7 +30,11 @@ export class Device {
   readonly global: Memory;
   readonly shared: Memory;
 
-  constructor(readonly library: Library) {
+  /** `lanes` is the width of a warp. */
+  constructor(
+    readonly library: Library,
+    readonly lanes: WarpWidth,
+  ) {
     this.unit = library.unit;
     this.arithmetic = new Arithmetic(this.unit);
     this.global = new Memory(this.unit, 1);
@@ -54,7 +56,7 @@ export class Device {
   }
 
   lane(): Value {
-    return this.unit.int.and(this.thread(), WARP - 1);
+    return this.unit.int.and(this.thread(), this.lanes - 1);
   }
 
   blockThreads(): Value {
@@ -125,14 +127,14 @@ export class Device {
     const type = reduction.term.type as ScalarType;
     const own = this.ofWarp(reduction, total);
     unit.when(int.equal(this.lane(), 0), () => {
-      const entry = this.sharedEntry("long", int.divide(this.thread(), WARP));
+      const entry = this.sharedEntry("long", int.divide(this.thread(), this.lanes));
       shared.store("long", entry, arithmetic.toWord(type, own));
     });
     unit.call("gpu.barrier");
     const gathered = unit.slot(own);
     unit.when(int.equal(this.thread(), 0), () => {
       const step = unit.call("gpu.opaque", int.of(1)); // or LLVM unrolls a loop of three turns
-      unit.count(int.of(1), int.divide(this.blockThreads(), WARP), step, (warp) => {
+      unit.count(int.of(1), int.divide(this.blockThreads(), this.lanes), step, (warp) => {
         const other = arithmetic.fromWord(type, shared.load("long", this.sharedEntry("long", warp)));
         unit.builder.CreateStore(combineTerms(arithmetic, reduction, unit.read(gathered), other), gathered);
       });
@@ -155,7 +157,7 @@ export class Device {
 
   private ofWarp(reduction: Reduction, total: Value): Value {
     const combine = (a: Value, b: Value): Value => combineTerms(this.arithmetic, reduction, a, b);
-    return this.acrossLanes(reduction.term.type as ScalarType, total, WARP, combine);
+    return this.acrossLanes(reduction.term.type as ScalarType, total, this.lanes, combine);
   }
 
   /** The bits that a future of devices/gpu/futures.c stands for. */

@@ -13,11 +13,11 @@ import { linesKernel } from "./lines/kernel.ts";
 import { NVPTX } from "./nvptx.ts";
 import { plainKernel } from "./plain/kernel.ts";
 import type { GpuPlatform } from "./platform.ts";
-import { SORT_KERNELS } from "./sort.ts";
+import { sortKernels } from "./sort.ts";
 import { streamKernel } from "./stream/kernel.ts";
 import type { StreamSchedule } from "./stream/schedules.ts";
 import { STRIDED_COPY } from "./strided-copy.ts";
-import { SUM_TREE } from "./sum-tree.ts";
+import { sumTreeKernel } from "./sum-tree.ts";
 import { tiledKernels } from "./tiled/kernel.ts";
 
 function defineKernel(device: Device, kernel: GpuKernel): void {
@@ -42,8 +42,10 @@ export function emitGpu(
       ? [linesKernel(layout, kernel)]
       : [plainKernel(layout, kernel), ...tiledKernels(layout, kernel)],
   );
-  if ([...layout.kernels.keys()].some(({ reductions }) => hasSum(reductions))) kernels.push(SUM_TREE);
-  if (!layout.mpi && module.procedures.some(({ standIn }) => standIn)) kernels.push(...SORT_KERNELS);
+  if ([...layout.kernels.keys()].some(({ reductions }) => hasSum(reductions)))
+    kernels.push(sumTreeKernel(layout.warp));
+  if (!layout.mpi && module.procedures.some(({ standIn }) => standIn))
+    kernels.push(...sortKernels(layout.warp));
   kernels.push(...fftKernels(module));
   if (module.exports || module.externals?.length || layout.mpi) kernels.push(STRIDED_COPY);
   for (const { index, gpu } of layout.sweeps)
@@ -53,8 +55,10 @@ export function emitGpu(
     ...kernel,
     words: kernel.words > SCOUT_MAX_WORDS ? 1 : kernel.words,
   }));
-  const unit = new Unit(`${platform.prelude}\n${RARE_DIVISIONS}\n${platform.declareKernels(declarations)}`);
-  const device = new Device(new Library(unit, module));
+  const unit = new Unit(
+    `${platform.prelude(layout.warp)}\n${RARE_DIVISIONS}\n${platform.declareKernels(declarations)}`,
+  );
+  const device = new Device(new Library(unit, module), layout.warp);
   for (const kernel of kernels) defineKernel(device, kernel);
   return unit.finish();
 }

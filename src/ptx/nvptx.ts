@@ -1,4 +1,5 @@
 /** The primitives of platform.ts for a real NVIDIA GPU. */
+import type { WarpWidth } from "../llvm/warps.ts";
 import type { GpuPlatform, KernelDeclaration } from "./platform.ts";
 
 const REGISTERS = { thread: "tid", blockSize: "ntid", block: "ctaid", gridSize: "nctaid" };
@@ -69,7 +70,17 @@ define internal float @gpu.divide(float %x, float %y) alwaysinline {
   ret float %result
 }`;
 
-const prelude = `
+// NVVM has no wider ballot. Such kernels become only OpenCL, which defines it, and takes the shuffle for a wide one.
+const BALLOTS: Record<WarpWidth, string> = {
+  32: `declare i32 @llvm.nvvm.vote.ballot.sync(i32, i1)
+define internal i32 @gpu.ballot(i1 %vote) alwaysinline convergent {
+  %votes = call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 %vote)
+  ret i32 %votes
+}`,
+  64: "declare i64 @gpu.ballot(i1) convergent nounwind",
+};
+
+const prelude = (warp: WarpWidth): string => `
 target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
 target triple = "nvptx64-nvidia-cuda"
 ${[...registerReaders, ...conditionalStores, shortcuts].join("")}
@@ -78,11 +89,7 @@ define internal i32 @gpu.shuffle(i32 %value, i32 %lane) alwaysinline convergent 
   %other = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 -1, i32 %value, i32 %lane, i32 31)
   ret i32 %other
 }
-declare i32 @llvm.nvvm.vote.ballot.sync(i32, i1)
-define internal i32 @gpu.ballot(i1 %vote) alwaysinline convergent {
-  %votes = call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 %vote)
-  ret i32 %votes
-}
+${BALLOTS[warp]}
 declare void @llvm.nvvm.bar.warp.sync(i32)
 define internal void @gpu.warpBarrier() alwaysinline convergent {
   call void @llvm.nvvm.bar.warp.sync(i32 -1)

@@ -1,10 +1,12 @@
+import type { WarpWidth } from "../llvm/warps.ts";
+
 /** What differs between a real GPU and a simulated one: the rest of a kernel's LLVM IR is the same on both. */
 export interface GpuPlatform {
   /**
    * LLVM IR with the target's triple and layout, and these functions:
    * - `i32 @gpu.thread.x()`, and `.y`; likewise `gpu.blockSize`, and with `.z` too, `gpu.block` and `gpu.gridSize`
-   * - `i32 @gpu.shuffle(i32 value, i32 lane)`: the value of that lane, modulo 32
-   * - `i32 @gpu.ballot(i1)`: a bit for each lane that passed true
+   * - `i32 @gpu.shuffle(i32 value, i32 lane)`: the value of that lane, modulo the warp's width
+   * - `i32 @gpu.ballot(i1)`, or `i64` for a warp of 64: a bit for each lane that passed true
    * - `void @gpu.warpBarrier()`: orders the accesses of a warp's lanes to memory
    * - `void @gpu.barrier()`: waits for the block's threads, and orders their accesses to memory
    * - `void @gpu.meet(i32 threads)`: the same, but each of the block's warps may call it from a place of its own
@@ -23,7 +25,7 @@ export interface GpuPlatform {
    * while others have such a call ahead. Every thread calls `gpu.meet` equally often, and code that only some warps
    * run has none of the other four. The simulated GPU fails a kernel that breaks these rules.
    */
-  readonly prelude: string;
+  prelude(warp: WarpWidth): string;
   /** LLVM IR that declares each `void @NAME([words x i64])`, whose body comes later, as a kernel. */
   declareKernels(kernels: readonly KernelDeclaration[]): string;
 }

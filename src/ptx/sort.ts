@@ -5,8 +5,9 @@
 import type { ScalarType } from "../numeric/scalar.ts";
 import type { Value } from "../llvm/unit.ts";
 import { SCOUT_SORT_RADIX, SCOUT_SORT_TILE, ScoutSortArguments, ScoutSortRound } from "../runtime/abi/gpu.ts";
-import { WARP, type Device, type GpuKernel, type Words } from "./device.ts";
+import type { Device, GpuKernel, Words } from "./device.ts";
 import type { Integer, Integers } from "../llvm/integers.ts";
+import type { WarpWidth } from "../llvm/warps.ts";
 
 const WORD = ScoutSortArguments.offsets;
 const ROUND = ScoutSortRound.offsets;
@@ -17,7 +18,6 @@ const [COUNT, LEAST, BIT] = [ROUND.count, ROUND.least, ROUND.bit].map((word) => 
 /** A block has a thread for each value of a digit. */
 const RADIX = SCOUT_SORT_RADIX;
 const DIGIT_BITS = Math.log2(RADIX);
-const WARPS = RADIX / WARP;
 const PER_THREAD = SCOUT_SORT_TILE / RADIX;
 
 const times = <Item>(length: number, make: (n: number) => Item): Item[] =>
@@ -26,6 +26,10 @@ const times = <Item>(length: number, make: (n: number) => Item): Item[] =>
 class SortThread {
   readonly int: Integers;
   readonly long: Integers;
+  /** For a bit of each lane. */
+  readonly masks: Integers;
+  /** Of a block. */
+  readonly warps: number;
   readonly thread: Value;
   readonly lane: Value;
   readonly warp: Value;
@@ -37,9 +41,11 @@ class SortThread {
   ) {
     this.int = device.unit.int;
     this.long = device.unit.long;
+    this.masks = device.lanes === 64 ? this.long : this.int;
+    this.warps = RADIX / device.lanes;
     this.thread = device.index("thread", 0);
-    this.lane = this.int.and(this.thread, WARP - 1);
-    this.warp = this.int.divide(this.thread, WARP);
+    this.lane = this.int.and(this.thread, device.lanes - 1);
+    this.warp = this.int.divide(this.thread, device.lanes);
     this.block = device.index("block", 0);
   }
 
@@ -60,9 +66,12 @@ class SortThread {
   /** A warp's keys lie together, in batches of one for each lane. One beyond the end has the highest digit. */
   keys(): { index: Value; present: Value; key: Value; digit: Value }[] {
     const { device, int, long, word } = this;
-    const first = long.multiply(long.add(long.multiply(this.block, WARPS), this.warp), PER_THREAD * WARP);
+    const first = long.multiply(
+      long.add(long.multiply(this.block, this.warps), this.warp),
+      PER_THREAD * device.lanes,
+    );
     return times(PER_THREAD, (batch) => {
-      const own = long.add(first, this.lane, batch * WARP);
+      const own = long.add(first, this.lane, batch * device.lanes);
       const present = long.less(own, word(COUNT));
       const index = long.choose(present, own, 0);
       const key = device.global.load("long", this.at("long", KEYS, index));
@@ -74,7 +83,7 @@ class SortThread {
   /** The sum of the values of this lane and those below it. */
   upToLane(value: Value): Value {
     const { device, int, lane } = this;
-    for (let distance = 1; distance < WARP; distance *= 2) {
+    for (let distance = 1; distance < device.lanes; distance *= 2) {
       const below = device.shuffle("int", value, int.add(lane, -distance));
       value = int.add(value, int.choose(int.less(lane, distance), 0, below));
     }
@@ -83,19 +92,20 @@ class SortThread {
 
   /** A bit for each lane with the same digit. */
   peers(digit: Value): Value {
-    const { device, int } = this;
+    const { device, int, masks } = this;
     const { builder } = device.unit;
     const agreeing = times(DIGIT_BITS, (bit) => {
       const isClear = int.equal(int.and(digit, 1 << bit), 0);
       const clear = device.unit.call("gpu.ballot", isClear);
-      return int.choose(isClear, clear, builder.CreateNot(clear));
+      return masks.choose(isClear, clear, builder.CreateNot(clear));
     });
-    return agreeing.reduce((a, b) => int.and(a, b));
+    return agreeing.reduce((a, b) => masks.and(a, b));
   }
 
-  ones(bits: Value): Value {
-    const { unit } = this.device;
-    return unit.call(unit.declare("llvm.ctpop.i32", "i32", ["i32"]), bits);
+  ones(mask: Value): Value {
+    const { unit, lanes } = this.device;
+    const type = `i${lanes}`;
+    return this.int.of(unit.call(unit.declare(`llvm.ctpop.${type}`, type, [type]), mask));
   }
 
   barrier(): void {
@@ -121,16 +131,16 @@ function accumulate(own: SortThread): void {
   const { unit, global } = device;
   const tiles = int.of(own.word(WORD.tiles));
   const total = unit.slot(int.of(0));
-  unit.count(int.of(0), tiles, int.of(PER_THREAD * WARP), (start) => {
+  unit.count(int.of(0), tiles, int.of(PER_THREAD * device.lanes), (start) => {
     const batches = times(PER_THREAD, (batch) => {
-      const tile = int.add(start, lane, batch * WARP);
+      const tile = int.add(start, lane, batch * device.lanes);
       const present = int.less(tile, tiles);
       const place = own.tally(digit, int.choose(present, tile, start));
       return { present, place, tally: int.choose(present, global.load("int", place), 0) };
     });
     for (const { present, place, tally } of batches) {
       const upToHere = int.add(unit.read(total), own.upToLane(tally));
-      unit.builder.CreateStore(device.shuffle("int", upToHere, int.of(WARP - 1)), total);
+      unit.builder.CreateStore(device.shuffle("int", upToHere, int.of(device.lanes - 1)), total);
       unit.when(present, () => global.store("int", place, int.subtract(upToHere, tally)));
     }
   });
@@ -139,10 +149,12 @@ function accumulate(own: SortThread): void {
 
 /** Among the warp's keys with its digit. The warp's counters end as the numbers of those. */
 function rankOf(own: SortThread, digit: Value): Value {
-  const { device, int, lane } = own;
+  const { device, int, masks, lane } = own;
   const { unit, shared } = device;
   const peers = own.peers(digit);
-  const below = own.ones(int.and(peers, int.add(unit.builder.CreateShl(int.of(1), lane), -1)));
+  const below = own.ones(
+    masks.and(peers, masks.add(unit.builder.CreateShl(masks.of(1), masks.widen(lane)), -1)),
+  );
   const earlier = unit.slot(int.of(0));
   unit.when(int.equal(below, 0), () =>
     unit.builder.CreateStore(
@@ -151,29 +163,31 @@ function rankOf(own: SortThread, digit: Value): Value {
     ),
   );
   unit.call("gpu.warpBarrier"); // another lane may take the same counter next
-  const lowestPeer = own.ones(int.and(unit.builder.CreateNot(peers), int.add(peers, -1)));
+  const lowestPeer = own.ones(masks.and(unit.builder.CreateNot(peers), masks.add(peers, -1)));
   return int.add(device.shuffle("int", unit.read(earlier), lowestPeer), below);
 }
 
 function move(own: SortThread): void {
-  const { device, int, thread, warp } = own;
+  const { device, int, thread, warp, warps } = own;
   const { unit, shared, global } = device;
   const keys = own.keys();
   const total = global.load("int", own.tally(RADIX, thread));
   const inEarlierTiles = global.load("int", own.tally(thread, own.block));
   const upToDigit = own.upToLane(total);
-  unit.when(int.equal(own.lane, WARP - 1), () => shared.store("int", own.counter(WARPS, warp), upToDigit));
-  for (let row = 0; row < WARPS; row++) shared.store("int", own.counter(row, thread), int.of(0));
+  unit.when(int.equal(own.lane, device.lanes - 1), () =>
+    shared.store("int", own.counter(warps, warp), upToDigit),
+  );
+  for (let row = 0; row < warps; row++) shared.store("int", own.counter(row, thread), int.of(0));
   own.barrier();
   const ranks = keys.map(({ digit }) => rankOf(own, digit));
   own.barrier();
 
   // Each thread turns its digit's counters into the place of each warp's first such key.
-  const ofEarlierWarps = times(WARPS - 1, (other) =>
-    int.choose(int.less(other, warp), shared.load("int", own.counter(WARPS, other)), 0),
+  const ofEarlierWarps = times(warps - 1, (other) =>
+    int.choose(int.less(other, warp), shared.load("int", own.counter(warps, other)), 0),
   );
   let place = int.add(int.subtract(upToDigit, total), inEarlierTiles, ...ofEarlierWarps);
-  for (let row = 0; row < WARPS; row++) {
+  for (let row = 0; row < warps; row++) {
     const counted = shared.load("int", own.counter(row, thread));
     shared.store("int", own.counter(row, thread), place);
     place = int.add(place, counted);
@@ -199,8 +213,10 @@ function kernelOf(name: string, threads: number, emit: (own: SortThread) => void
   };
 }
 
-export const SORT_KERNELS: readonly GpuKernel[] = [
-  kernelOf("sort_count", RADIX, count),
-  kernelOf("sort_accumulate", WARP, accumulate),
-  kernelOf("sort_move", RADIX, move),
-];
+export function sortKernels(warp: WarpWidth): readonly GpuKernel[] {
+  return [
+    kernelOf("sort_count", RADIX, count),
+    kernelOf("sort_accumulate", warp, accumulate),
+    kernelOf("sort_move", RADIX, move),
+  ];
+}

@@ -7,7 +7,7 @@ import type { LocalArray } from "../ir/ir.ts";
 import { bytesOf, localArraysOf } from "../ir/local-arrays.ts";
 import type { KernelLayout } from "../llvm/abi.ts";
 import type { Value } from "../llvm/unit.ts";
-import { WARP, type Device } from "./device.ts";
+import type { Device } from "./device.ts";
 
 /** Gives the pointer to an entry. The lanes of a warp keep each entry side by side, as they do on the stack. */
 export function workspaceEntries(
@@ -26,8 +26,8 @@ export function workspaceEntries(
   const start = long.add(workspace, long.multiply(long.widen(threadsBefore), workspaceBytes));
   const arrays = localArraysOf(kernel.body);
   return (array, index) => {
-    const before = WARP * bytesOf(arrays.slice(0, arrays.indexOf(array)));
-    const entry = int.add(int.multiply(index, WARP), device.lane());
+    const before = device.lanes * bytesOf(arrays.slice(0, arrays.indexOf(array)));
+    const entry = int.add(int.multiply(index, device.lanes), device.lane());
     return device.global.pointer(scalarTypeOf(array), long.add(start, before), long.widen(entry));
   };
 }

@@ -2,6 +2,7 @@ import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { readCommandLine } from "../../src/driver/command-line.ts";
 import type { Level } from "../../src/driver/options.ts";
+import type { WarpWidth } from "../../src/llvm/warps.ts";
 import { programsUnder } from "../support/files.ts";
 import { ALWAYS_WHOLE, build, DEVICES, type Outcome, tryCompile } from "../support/scout.ts";
 import { type Case, type ExpectedError, readCase, type Run, wordsOf } from "./case.ts";
@@ -10,15 +11,15 @@ import { type Case, type ExpectedError, readCase, type Run, wordsOf } from "./ca
 const BASIC = /(^|\/)(core|errors|language|regressions)\/[^/]+$/;
 
 /** Declares a test for each case, which compiles it once and runs it on both devices. */
-export function testCases(level: Level, folder = import.meta.dirname): void {
+export function testCases(level: Level, folder = import.meta.dirname, warp: WarpWidth = 32): void {
   for (const name of programsUnder(folder).filter((each) => level > 0 || ALWAYS_WHOLE || BASIC.test(each))) {
     const each = readCase(join(folder, name));
-    if (each.runs.length > 0 || each.errors.length > 0) test(name, () => checkCase(each, level));
+    if (each.runs.length > 0 || each.errors.length > 0) test(name, () => checkCase(each, level, warp));
   }
 }
 
-async function checkCase(each: Case, level: Level): Promise<void> {
-  const options = { ...readCommandLine([each.file, ...each.flags])?.options, level, verify: true };
+async function checkCase(each: Case, level: Level, warp: WarpWidth): Promise<void> {
+  const options = { ...readCommandLine([each.file, ...each.flags])?.options, level, warp, verify: true };
   if (each.errors.length > 0) {
     const { product, messages } = await tryCompile(each, options);
     expect(product).toBeUndefined();

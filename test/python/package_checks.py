@@ -91,6 +91,7 @@ class Options(unittest.TestCase):
         self.assertRaisesRegex(scoutc.CompileError, "UTF-16", scoutc.load, "wide.scout")
         self.assertRaisesRegex(scoutc.CompileError, "no top-level `const` named `M`", scoutc.compile, text, defines={"M": 1})
         self.assertRaisesRegex(scoutc.CompileError, "exports no function", scoutc.compile, "")
+        self.assertRaisesRegex(scoutc.CompileError, "--warp.*32, 64", scoutc.compile, text, warp=48)
         self.assertRaisesRegex(TypeError, "the define N", scoutc.compile, text, defines={"N": None})
         self.assertRaisesRegex(TypeError, "scoutc.load takes a file", scoutc.compile, Path("f.scout"))
         self.assertRaises(FileNotFoundError, scoutc.load, "absent.scout")

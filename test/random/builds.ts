@@ -6,7 +6,7 @@ import { simulatedGpu } from "../simulator/build.ts";
 import { leanLinker } from "../support/lean-build.ts";
 import { installation, tryCompile } from "../support/scout.ts";
 
-export interface Order extends Pick<CompileOptions, "level" | "mpi"> {
+export interface Order extends Pick<CompileOptions, "level" | "mpi">, Partial<Pick<CompileOptions, "warp">> {
   readonly path: string;
   /** Whether it is to run on the simulated GPU too. */
   readonly simulate: boolean;

@@ -134,6 +134,7 @@ async function jobsOf(attempts: readonly Attempt[]): Promise<(Job & { statistics
       ...start.env,
       ...devices[machine.device],
       ...machine.env,
+      SCOUT_SIM_WARP: order.warp?.toString(),
       XDG_CACHE_HOME: `${order.path}-${argumentsOf(run).join("-")}`,
       SCOUT_STATS: telling && order.level > 0 && !order.mpi ? statistics : undefined,
     };
@@ -149,14 +150,14 @@ function widestAndLongest(runs: readonly Run[]): readonly Run[] {
 
 /** Throws if the compiler fails, or anything disagrees. It leaves the `-O2` executable at `path`. */
 export async function compare({ text, runs }: Trial, treatment: Treatment, path: string): Promise<Verdict> {
-  const { cpuLevel, mpiLevel } = treatment;
+  const { cpuLevel, mpiLevel, warp } = treatment;
   const source = `${path}.scout`;
   writeFileSync(source, text);
   const { program, lowered, staged } = analyse(source, text);
-  const naive: Order = { path: `${path}-O0`, level: 0, simulate: false };
-  const optimised: Order = { path, level: 2, simulate: true };
+  const naive: Order = { path: `${path}-O0`, level: 0, warp, simulate: false };
+  const optimised: Order = { path, level: 2, warp, simulate: true };
   const ranked: Order[] =
-    mpiLevel === undefined ? [] : [{ path: `${path}-mpi`, level: mpiLevel, mpi: true, simulate: true }];
+    mpiLevel === undefined ? [] : [{ path: `${path}-mpi`, level: mpiLevel, mpi: true, warp, simulate: true }];
   for (const order of [naive, optimised, ...ranked])
     await (cpuLevel === undefined
       ? buildInFull(source, order)
@@ -182,7 +183,12 @@ export async function compare({ text, runs }: Trial, treatment: Treatment, path:
           agree(run, "the evaluator", found, evaluateProgram(program, argumentsOf(run)));
         continue;
       }
-      agree(run, `-O${order.level} on ${describeMachine(machine)}`, behaviours.get(run)!, found);
+      agree(
+        run,
+        `-O${order.level} --warp=${warp} on ${describeMachine(machine)}`,
+        behaviours.get(run)!,
+        found,
+      );
       const statistics = takeStatistics(jobs[n].statistics);
       for (const feat of featsIn(statistics, run, machine.device)) feats.add(feat);
       if (machine.device === "gpu")

@@ -14,6 +14,7 @@ interface Options {
   readonly shrink: number;
   readonly full: number;
   readonly mpi: number;
+  readonly wide: number;
   readonly faults: string;
   readonly cases?: string;
   readonly first?: boolean;
@@ -26,6 +27,7 @@ const options = program
   .option("--count <n>", "how many programs", wholeNumber, 100)
   .option("--full <n>", "build one seed in n just as scoutc does; 0 for none", wholeNumber, 25)
   .option("--mpi <n>", "also run one seed in n as MPI ranks; 0 for none", wholeNumber, 19)
+  .option("--wide <n>", "build one seed in n with --warp=64; 0 for none", wholeNumber, 6)
   .option("--shrink <seconds>", "how long to shrink each program that shows a fault", wholeNumber, 120)
   .option("--faults <folder>", "where those programs go", "dist/faults")
   .option("--cases <folder>", "also write the others there, with their output and their -O2 executables")
@@ -41,7 +43,7 @@ function write(folder: string, name: string, text: string): string {
 }
 
 /** Keeps what should be kept, and gives the headings under which the program counts. */
-function record(finding: Finding, { cpuLevel, mpiLevel }: Treatment, executable: string): string[] {
+function record(finding: Finding, { cpuLevel, mpiLevel, warp }: Treatment, executable: string): string[] {
   const name = basename(executable);
   if (finding.kind === "fault") {
     const path = write(options.faults, `${name}.scout`, caseText(finding.trial));
@@ -57,6 +59,7 @@ function record(finding: Finding, { cpuLevel, mpiLevel }: Treatment, executable:
     "agreed",
     cpuLevel === undefined ? "built in full" : `built for x86 level ${cpuLevel}`,
     ...(mpiLevel === undefined ? [] : ["run under MPI"]),
+    ...(warp === 64 ? ["with wide warps"] : []),
     ...[...finding.verdict.feats].sort(),
   ];
 }
@@ -74,7 +77,7 @@ async function hunt(seeds: readonly number[]): Promise<void> {
     const headings = await inScratchFolder(async (folder) => {
       const executable = join(folder, `random_${seed}`);
       // A case's executable is for a real GPU, so it needs its PTX.
-      const treatment = treatmentOf(seed, options.cases ? { ...options, full: 1 } : options);
+      const treatment = treatmentOf(seed, options.cases ? { ...options, full: 1, wide: 0 } : options);
       return record(await trySeed(seed, treatment, executable, options.shrink), treatment, executable);
     });
     for (const heading of headings) counts.set(heading, (counts.get(heading) ?? 0) + 1);

@@ -22,7 +22,7 @@ test("every level and device, and the evaluator, agree on the first programs", a
   for (const seed of SEEDS) {
     const finding = await trySeed(
       seed,
-      treatmentOf(seed, { full: 5, mpi: 7 }),
+      treatmentOf(seed, { full: 5, mpi: 7, wide: 6 }),
       join(scratchFolder(), "random"),
       0,
     );

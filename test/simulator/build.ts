@@ -1,4 +1,5 @@
 // Compiles kernels for the host, into the shared library that the simulated driver loads in place of their PTX.
+import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Installation, Tools } from "../../src/driver/installation.ts";
@@ -19,10 +20,17 @@ export function simulatedGpu({ tools }: Installation): ExtraGpu {
     platform: SIMULATED,
     async build(llvm, ptx) {
       const library = await compileForHost(llvm, tools);
+      const text = (await ptx) || standInForPtx(llvm);
       mkdirSync(modulesFolder(), { recursive: true, mode: 0o700 });
-      writeOutput(join(modulesFolder(), moduleName(await ptx)), library, 0o755);
+      writeOutput(join(modulesFolder(), moduleName(text)), library, 0o755);
+      return text;
     },
   };
+}
+
+/** The simulated driver finds a build by its PTX, so one that has none holds this instead. */
+export function standInForPtx(llvm: string): string {
+  return createHash("sha256").update(llvm).digest("hex");
 }
 
 /** The commands that make `simulated.so` of `simulated.ll`, one after another. */

@@ -1,4 +1,5 @@
 // The prelude with which a kernel's LLVM IR runs on the host. Its two globals mirror libcuda/kernels.h.
+import type { WarpWidth } from "../../src/llvm/warps.ts";
 import {
   ORDINARY,
   ORDINARY_DOUBLE,
@@ -79,31 +80,38 @@ define internal double @gpu.reciprocal.double(double %x) alwaysinline {
 }`,
 ];
 
-/** Each lane's bit spreads to the others by five exchanges. */
-const ballot = `
-define internal i32 @gpu.ballot(i1 %vote) alwaysinline convergent {
-  %thread = call i32 @gpu.thread.x()
-  %lane = and i32 %thread, 31
-  %one = zext i1 %vote to i32
-  %votes1 = shl i32 %one, %lane${[1, 2, 4, 8, 16]
-    .map(
-      (distance) => `
-  %partner${distance} = xor i32 %lane, ${distance}
+/** Each lane's bit spreads to 31 others by five exchanges. The halves of a wide warp then swap their words. */
+function ballot(warp: WarpWidth): string {
+  const exchanges = [1, 2, 4, 8, 16].map(
+    (distance) => `
+  %partner${distance} = xor i32 %thread, ${distance}
   %other${distance} = call i32 @gpu.shuffle(i32 %votes${distance}, i32 %partner${distance})
   %votes${2 * distance} = or i32 %votes${distance}, %other${distance}`,
-    )
-    .join("")}
-  ret i32 %votes32
+  );
+  const halves = `%low = call i32 @gpu.shuffle(i32 %votes32, i32 0)
+  %high = call i32 @gpu.shuffle(i32 %votes32, i32 32)
+  %half = insertelement <2 x i32> undef, i32 %low, i32 0
+  %both = insertelement <2 x i32> %half, i32 %high, i32 1
+  %votes64 = bitcast <2 x i32> %both to i64`;
+  return `
+define internal i${warp} @gpu.ballot(i1 %vote) alwaysinline convergent {
+  %thread = call i32 @gpu.thread.x()
+  %bit = and i32 %thread, 31
+  %one = zext i1 %vote to i32
+  %votes1 = shl i32 %one, %bit${exchanges.join("")}
+  ${warp === 64 ? halves : ""}
+  ret i${warp} %votes${warp}
 }`;
+}
 
-const prelude = `
+const prelude = (warp: WarpWidth): string => `
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-pc-linux-gnu"
 
 %Place = type { [${REGISTERS.length} x i32], i8 addrspace(3)*, i32 (i32, i32)*, void ()*, void ()* }
 %Kernel = type { i8*, void (i64*)*, i32, i32, i32, i32 }
 @simulated_place = protected global %Place zeroinitializer
-${[...registerReaders, ...conditionalStores, ...shortcuts, ballot].join("")}
+${[...registerReaders, ...conditionalStores, ...shortcuts, ballot(warp)].join("")}
 define internal i8 addrspace(3)* @gpu.shared() alwaysinline {
   %shared = load i8 addrspace(3)*, i8 addrspace(3)** getelementptr (%Place, %Place* @simulated_place, i32 0, i32 1)
   ret i8 addrspace(3)* %shared

@@ -90,7 +90,7 @@ function defineKernels(): string {
       ret void
     }`,
   );
-  return [SIMULATED.prelude, declarations.replace(/^declare .*/gm, ""), ...definitions].join("\n");
+  return [SIMULATED.prelude(32), declarations.replace(/^declare .*/gm, ""), ...definitions].join("\n");
 }
 
 beforeAll(async () => {

@@ -16,7 +16,7 @@ import { longFunctionsOf } from "../../src/host/signatures.ts";
 import type { Module } from "../../src/ir/ir.ts";
 import { optimise } from "../../src/passes/index.ts";
 import { emitGpu } from "../../src/ptx/emit.ts";
-import { hostBuildCommands, moduleName } from "../simulator/build.ts";
+import { hostBuildCommands, moduleName, standInForPtx } from "../simulator/build.ts";
 import { modulesFolder } from "../simulator/modules-folder.js";
 import { SIMULATED } from "../simulator/platform.ts";
 import { installation } from "./installation.ts";
@@ -77,7 +77,7 @@ async function objectOf(target: "host" | "cpu", llvm: string, module: Module, op
 }
 
 /** The simulator finds a build by its PTX. Gives that, or else a text that stands for it. */
-async function buildForSimulator(llvm: string, store: string, text = hashOf(llvm)): Promise<string> {
+async function buildForSimulator(llvm: string, store: string, text = standInForPtx(llvm)): Promise<string> {
   const path = join(modulesFolder(), moduleName(text));
   if (existsSync(path)) return text;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });

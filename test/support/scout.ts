@@ -135,7 +135,8 @@ export async function build(source: Source, options: BuildOptions = {}): Promise
     path: await builds(process.env.SCOUT_CPU_LEVEL),
     async run({ device = "cpu", args = [], env, cwd } = {}) {
       const path = await builds(env?.SCOUT_CPU_LEVEL ?? process.env.SCOUT_CPU_LEVEL);
-      return execute([path, ...args], { cwd, env: { ...(await environmentFor(device)), ...env } });
+      const usual = { ...(await environmentFor(device)), SCOUT_SIM_WARP: options.warp?.toString() };
+      return execute([path, ...args], { cwd, env: { ...usual, ...env } });
     },
   };
 }

@@ -8,6 +8,7 @@ import { longFunctionsOf } from "../../host/signatures.ts";
 import type { Kernel, Module } from "../../ir/ir.ts";
 import { layOut, type ProgramLayout } from "../../llvm/abi.ts";
 import type { Tiling } from "../../llvm/tiled-abi.ts";
+import { NVIDIA_WARP } from "../../llvm/warps.ts";
 import { LIBRARIES } from "../../llvm/x86-linux.ts";
 import { listingOf } from "../../passes/ranks/companions.ts";
 import { emitGpu } from "../../ptx/emit.ts";
@@ -37,12 +38,16 @@ interface Build {
 
 const EMITTERS = { host: emitHost, cpu: emitCpu, gpu: emitGpu };
 
-export function layoutFor(module: Module, { level, fp, mpi }: CompileOptions): ProgramLayout<StreamSchedule> {
+export function layoutFor(
+  module: Module,
+  { level, fp, mpi, warp }: CompileOptions,
+): ProgramLayout<StreamSchedule> {
   const tiling = (kernel: Kernel): Tiling | undefined =>
     level === 2 ? tilingOf(kernel, fp !== "fast") : undefined;
-  const gpu = (sweep: Sweep): readonly StreamSchedule[] => gpuSchedules(sweep, mpi ?? false);
+  const gpu = (sweep: Sweep): readonly StreamSchedule[] =>
+    gpuSchedules(sweep, { lanes: warp, inSlab: mpi ?? false });
   const listing = mpi ? listingOf(module, isBuiltIn) : undefined;
-  return { ...layOut(module, { gpu, plain: plainCost, cpu: cpuSchedules, tiling }, listing), mpi };
+  return { ...layOut(module, { warp, gpu, plain: plainCost, cpu: cpuSchedules, tiling }, listing), mpi };
 }
 
 function withBuild<Product>(
@@ -143,13 +148,14 @@ async function showAssembly(build: Build): Promise<string> {
 async function prepareLink(build: Build, outside: readonly string[]): Promise<Link> {
   const { module, layout, options, installation, workshop } = build;
   const cpu = translate(build, "cpu", "-filetype=obj", "-o", "cpu.o");
-  const ptx = makePtx(build);
+  const ptx = options.warp === NVIDIA_WARP ? makePtx(build) : Promise.resolve("");
   const host = translate(build, "host", "-filetype=obj", "-o", "host.o");
   const extra = options.extraGpu?.build(emitGpu(module, layout, options.extraGpu.platform), ptx);
   const [runtime] = await Promise.all([installation.runtimeLibrary(), cpu, ptx, host, extra]);
 
   const mpi = options.mpi ? (await installation.mpi()).linkWords : [];
-  for (const [name, text] of Object.entries(embeddingFiles(await ptx, ""))) workshop.write(name, text);
+  for (const [name, text] of Object.entries(embeddingFiles(await (extra ?? ptx), "")))
+    workshop.write(name, text);
   return async (output, ...words) => {
     await workshop.run([
       installation.tools.cc,

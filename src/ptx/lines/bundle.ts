@@ -9,7 +9,7 @@ import type { Integer } from "../../llvm/integers.ts";
 import type { Unit, Value } from "../../llvm/unit.ts";
 import type { ScalarType } from "../../numeric/scalar.ts";
 import { ScoutChainCut, ScoutStretch } from "../../runtime/abi/kernels.ts";
-import { WARP, type Device } from "../device.ts";
+import type { Device } from "../device.ts";
 
 const CUT = ScoutChainCut.offsets;
 const STRETCH = ScoutStretch.offsets;
@@ -65,7 +65,7 @@ export class Bundle {
     this.shape = shape;
     this.thread = device.index("thread", 0);
     this.hasLine = int.below(this.thread, shape.lines);
-    this.helps = int.atMost(WARP, this.thread);
+    this.helps = int.atMost(device.lanes, this.thread);
     this.whole = this.part(shape.axis);
     const word = (field: number): Value => int.of(frame.word(frame.layout.words + field));
     const stretch = (field: number): Stretch => ({

@@ -10,7 +10,6 @@ import type { Column } from "../../ir/lines/plan.ts";
 import { elementPointer, stridesOf } from "../../llvm/frame.ts";
 import type { Value } from "../../llvm/unit.ts";
 import { BYTES } from "../../numeric/scalar.ts";
-import { WARP } from "../device.ts";
 import type { Bundle, Chunk, Stretch } from "./bundle.ts";
 
 export interface Cell {
@@ -37,7 +36,7 @@ export class Cells {
     const { unit, shape } = bundle;
     const { int } = unit;
     const { axis, helperCells } = shape;
-    const helper = int.subtract(bundle.thread, WARP);
+    const helper = int.subtract(bundle.thread, bundle.device.lanes);
     const width = axis === 0 ? shape.chunk : shape.lines;
     const [x, row] = [int.and(helper, width - 1), int.multiply(int.divide(helper, width), helperCells)];
     const [cell, firstLine] = axis === 0 ? [x, row] : [row, x];

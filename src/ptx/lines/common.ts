@@ -3,7 +3,6 @@ import { scalarTypeOf } from "../../ir/build.ts";
 import type { Node } from "../../ir/lines/dataflow.ts";
 import type { LegPlan } from "../../ir/lines/plan.ts";
 import type { Value } from "../../llvm/unit.ts";
-import { WARP } from "../device.ts";
 import type { Bundle, Chunk, Stretch } from "./bundle.ts";
 import { compute } from "./work.ts";
 
@@ -50,7 +49,7 @@ export class Common {
     const { bundle, middle } = this;
     const { unit, shape } = bundle;
     const { int } = unit;
-    const cell = int.subtract(bundle.thread, WARP);
+    const cell = int.subtract(bundle.thread, bundle.device.lanes);
     const index = bundle.nearestIn(middle, int.add(chunk.start, cell));
     unit.when(int.below(cell, shape.chunk), () =>
       emit(bundle.line(int.of(0)).position.with(shape.axis, index), cell),

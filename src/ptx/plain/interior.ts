@@ -9,7 +9,7 @@ import { forEachExpression, someStatement } from "../../ir/walk.ts";
 import { Body } from "../../llvm/body.ts";
 import { capturedValue, cellsAlong, type KernelFrame } from "../../llvm/frame.ts";
 import type { Value } from "../../llvm/unit.ts";
-import { WARP, type Device } from "../device.ts";
+import type { Device } from "../device.ts";
 
 /** With fewer, a second run is not worth the time that it takes to compile. */
 const FEWEST_TESTS = 6;
@@ -66,8 +66,11 @@ function isClear(
 ): Value {
   const { int } = device.unit;
   const { run } = frame.layout.threadCells;
-  const start = int.subtract(first[0], int.multiply(int.and(device.index("thread", 0), WARP - 1), run));
-  const end = int.add(start, int.multiply(int.min(device.index("blockSize", 0), WARP), run), -1);
+  const start = int.subtract(
+    first[0],
+    int.multiply(int.and(device.index("thread", 0), device.lanes - 1), run),
+  );
+  const end = int.add(start, int.multiply(int.min(device.index("blockSize", 0), device.lanes), run), -1);
   const body = new Body(frame.library, [], { capture: (name) => capturedValue(frame, name) });
   FIRST.forEach((corner, axis) => body.bind(corner, first.with(0, start)[axis] ?? int.of(0)));
   LAST.forEach((corner, axis) => body.bind(corner, first.with(0, end)[axis] ?? int.of(0)));

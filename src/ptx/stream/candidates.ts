@@ -4,15 +4,21 @@ import { hasSum, isWhole, reductionsOf, runStagesOf, tracesOf, type Sweep } from
 import { workPerCell } from "../../ir/sweep/work.ts";
 import { someExpression } from "../../ir/walk.ts";
 import { memoryPassWords } from "../../llvm/sweep-abi.ts";
+import { REGISTERS_PER_LANE, type WarpWidth } from "../../llvm/warps.ts";
 import { BYTES } from "../../numeric/scalar.ts";
 import { SCOUT_MAX_WORDS } from "../../runtime/abi/gpu.ts";
-import { WARP } from "../device.ts";
 import { divides } from "../division.ts";
 import { PACKET_BYTES } from "../packets.ts";
 import { bytesInFlight, workPerTurn } from "./cost.ts";
-import { MULTIPROCESSOR_REGISTERS, registersOf, residentBlocksFor } from "./registers.ts";
+import { registersOf, residentBlocksFor } from "./registers.ts";
 import { planFor, tile, type Shape, type Supply, type Tiling } from "./shape.ts";
 import { total } from "./total.ts";
+
+/** What the kernels are made for: the width of a warp, and whether they work on an MPI rank's slab. */
+export interface Setting {
+  readonly lanes: WarpWidth;
+  readonly inSlab: boolean;
+}
 
 type Block = Pick<Shape, "columns" | "rows" | "warps">;
 
@@ -28,8 +34,8 @@ const BLOCKS = {
 
 const REGISTERS = { thread: 240, flatThread: 200, ownDivision: 140 };
 
-/** What every GPU since the Ampere generation can give a block. */
-const MOST_SHARED_BYTES = 99 << 10;
+/** What a block can have on each of NVIDIA's GPUs since the Ampere generation, and on AMD's. */
+const MOST_SHARED_BYTES: Record<WarpWidth, number> = { 32: 99 << 10, 64: 64 << 10 };
 
 /**
  * In instructions of one lane. They bound the time that compiling takes, and keep a loop in the instruction cache. A
@@ -87,12 +93,12 @@ function isLight(plan: Plan): boolean {
   return plan.steps === 1 && isFlat(plan) && plan.inputs.length <= 4;
 }
 
-function shapeOf(plan: Plan, supply: Supply, block: Block): Shape {
+function shapeOf(plan: Plan, supply: Supply, block: Block, lanes: WarpWidth): Shape {
   const stages = runStagesOf(plan.sweep.stages);
   const thin = stages.filter((stage) => stage.thin);
   const skipsThin =
     plan.confined.size > 0 || total(thin.map(({ kernel }) => workPerCell(kernel))) > MOST_THIN_WORK;
-  const common = { ...supply, ...block, skipsThin, ...UNREFINED };
+  const common = { ...supply, ...block, lanes, skipsThin, ...UNREFINED };
   // The first cache answers in order, so a load for a later turn would hold up those that find their rows there.
   if (supply.direct) return { ...common, unroll: 1, edgeUnroll: 1, loadAhead: 0, cacheAhead: 0 };
   const turn = block.columns * block.rows * workPerTurn(plan);
@@ -126,13 +132,11 @@ function fits(tiling: Tiling): boolean {
   const { plan, shape, across } = tiling;
   const cells = shape.columns * shape.rows;
   const registers =
-    shape.warps > 1
-      ? Math.min(REGISTERS.thread, MULTIPROCESSOR_REGISTERS / WARP / shape.warps)
-      : REGISTERS.flatThread;
+    shape.warps > 1 ? Math.min(REGISTERS.thread, REGISTERS_PER_LANE / shape.warps) : REGISTERS.flatThread;
   return (
     across.every(({ owned, size }) => owned >= size / 2) &&
     (shape.direct ? shape.residentBlocks > 0 : registersOf(tiling) <= registers) &&
-    2 * tiling.exchangeBytes <= MOST_SHARED_BYTES &&
+    2 * tiling.exchangeBytes <= MOST_SHARED_BYTES[shape.lanes] &&
     cells * workPerTurn(plan) <= (cells * plan.steps === 1 ? MOST_WORK.ofOneCell : MOST_WORK.turn) &&
     memoryPassWords(plan).count <= SCOUT_MAX_WORDS
   );
@@ -175,7 +179,12 @@ function keptBusy(tiling: Tiling): Tiling {
   return tile({ ...shape, cacheAhead: isStarved ? (isFlat(plan) ? 2 : 1) : 0 }, plan);
 }
 
-function tilingsWith(sweep: Sweep, steps: number, direct: boolean, inSlab: boolean): readonly Tiling[] {
+function tilingsWith(
+  sweep: Sweep,
+  steps: number,
+  direct: boolean,
+  { lanes, inSlab }: Setting,
+): readonly Tiling[] {
   const work = total(runStagesOf(sweep.stages).map(({ kernel }) => workPerCell(kernel)));
   // Beside long arithmetic a load costs nothing, and a register much.
   const supply = {
@@ -188,16 +197,16 @@ function tilingsWith(sweep: Sweep, steps: number, direct: boolean, inSlab: boole
   if (plan.nodes.length === 0 || workPerTurn(plan) > MOST_WORK.ofOneCell) return [];
   return BLOCKS[direct ? "direct" : "shuffled"][isFlat(plan) ? "flat" : "solid"]
     .filter((block) => suits(plan, supply, block))
-    .map((block) => tile(shapeOf(plan, supply, block), plan))
+    .map((block) => tile(shapeOf(plan, supply, block, lanes), plan))
     .map(refined)
     .filter(fits);
 }
 
 /** A tile of several steps has a wide halo anyway and few warps, so it loads early and shuffles if it has the registers. */
-export function candidatesFor(sweep: Sweep, steps: number, inSlab: boolean): readonly Tiling[] {
-  const shuffled = tilingsWith(sweep, steps, false, inSlab);
+export function candidatesFor(sweep: Sweep, steps: number, setting: Setting): readonly Tiling[] {
+  const shuffled = tilingsWith(sweep, steps, false, setting);
   const waits = ({ plan }: Tiling): boolean => isFlat(plan) && workPerTurn(plan) <= LITTLE_WORK;
   if (shuffled.length > 0 && (steps > 1 || waits(shuffled[0]))) return shuffled;
-  const direct = steps <= MOST_DIRECT_STEPS ? tilingsWith(sweep, steps, true, inSlab) : [];
+  const direct = steps <= MOST_DIRECT_STEPS ? tilingsWith(sweep, steps, true, setting) : [];
   return direct.length > 0 ? direct : shuffled;
 }

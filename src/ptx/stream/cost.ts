@@ -8,7 +8,6 @@ import { runStagesOf, type Sweep } from "../../ir/sweep/sweep.ts";
 import { doublesPerCell, workPerCell } from "../../ir/sweep/work.ts";
 import type { Demand } from "../../llvm/sweep-abi.ts";
 import { BYTES } from "../../numeric/scalar.ts";
-import { WARP } from "../device.ts";
 import { divides } from "../division.ts";
 import { registersOf } from "./registers.ts";
 import { isLoaded, type Tiling } from "./shape.ts";
@@ -72,7 +71,7 @@ export function workPerTurn({ nodes }: Plan): number {
 
 /** That the resident warps of a multiprocessor load in one turn. */
 export function bytesInFlight({ plan, shape }: Tiling): number {
-  const cells = shape.residentBlocks * shape.warps * WARP * shape.columns * shape.rows;
+  const cells = shape.residentBlocks * shape.warps * shape.lanes * shape.columns * shape.rows;
   return cells * total(denseInputsOf(plan).map(({ type }) => BYTES[type]));
 }
 

@@ -2,7 +2,7 @@
 import { memoryPassWords } from "../../llvm/sweep-abi.ts";
 import type { Value } from "../../llvm/unit.ts";
 import { ScoutPartArguments } from "../../runtime/abi/sweeps.ts";
-import { WARP, type GpuKernel } from "../device.ts";
+import type { GpuKernel } from "../device.ts";
 import { Doubts } from "./doubts.ts";
 import { History } from "./history.ts";
 import { Places } from "./places.ts";
@@ -15,7 +15,7 @@ import { Windows } from "./windows.ts";
 export function streamKernel(name: string, tiling: Tiling, inSlab = false): GpuKernel {
   const words = memoryPassWords(tiling.plan);
   const futures = tiling.plan.sweep.parameters.filter(({ variable }) => variable.future);
-  const { warps, residentBlocks } = tiling.shape;
+  const { lanes, warps, residentBlocks } = tiling.shape;
   // Some GPUs hold only 16 blocks, and would ignore a bound of more. Fewer and larger ones bound the registers alike.
   const grouped = residentBlocks > 16 ? 4 : 1;
   return {
@@ -23,7 +23,7 @@ export function streamKernel(name: string, tiling: Tiling, inSlab = false): GpuK
     words: words.count + (inSlab ? ScoutPartArguments.words : 0),
     futures: futures.map(({ variable }) => words.argument(variable, 0)), // such a sweep does not repeat
     cooperative: true,
-    threads: WARP * warps * grouped,
+    threads: lanes * warps * grouped,
     residentBlocks: residentBlocks / grouped,
     emit(device, word) {
       const tile = new Tile(device, tiling, word, inSlab);

@@ -2,12 +2,10 @@
 import { windowWords, wordsOf, type Signal } from "../../ir/sweep/plan.ts";
 import { reductionsOf } from "../../ir/sweep/sweep.ts";
 import { workPerCell } from "../../ir/sweep/work.ts";
-import { WARP } from "../device.ts";
+import { REGISTERS_PER_LANE } from "../../llvm/warps.ts";
 import type { Tiling } from "./shape.ts";
 import { total } from "./total.ts";
 import { usesOf, type Use } from "./uses.ts";
-
-export const MULTIPROCESSOR_REGISTERS = 65536;
 
 /** Each has a share of the registers to itself. */
 const SCHEDULERS = 4;
@@ -98,6 +96,6 @@ export function registersOf(tiling: Tiling): number {
 export function residentBlocksFor(tiling: Tiling, allowance = SQUEEZE): number {
   const needed = allowance * registersOf(tiling);
   const budget = BUDGETS.find((registers) => registers >= needed) ?? Infinity;
-  const warps = SCHEDULERS * Math.floor(MULTIPROCESSOR_REGISTERS / SCHEDULERS / (WARP * budget));
+  const warps = SCHEDULERS * Math.floor(REGISTERS_PER_LANE / SCHEDULERS / budget);
   return Math.floor(warps / tiling.shape.warps);
 }

@@ -3,7 +3,7 @@ import { excessOf } from "../../ir/sweep/limits.ts";
 import { planesOf, reductionsOf, runStagesOf, type Sweep } from "../../ir/sweep/sweep.ts";
 import type { GpuSchedule } from "../../llvm/sweep-abi.ts";
 import { GPU_LIMITS } from "../limits.ts";
-import { candidatesFor } from "./candidates.ts";
+import { candidatesFor, type Setting } from "./candidates.ts";
 import { memoryPassCost, plainCost, weigh } from "./cost.ts";
 import { fewestCells, WIDE_ROW, type Tiling } from "./shape.ts";
 import { total } from "./total.ts";
@@ -71,11 +71,11 @@ function cheapest(schedules: readonly StreamSchedule[]): StreamSchedule | undefi
   );
 }
 
-export function gpuSchedules(sweep: Sweep, inSlab: boolean): readonly StreamSchedule[] {
+export function gpuSchedules(sweep: Sweep, setting: Setting): readonly StreamSchedule[] {
   if (sweep.device === "cpu" || excessOf(sweep)(GPU_LIMITS)) return [];
   const plain = total(plainCost(sweep).map(weigh));
   const candidates = (sweep.repeats ? STEPS : [1]).flatMap((steps) => {
-    const best = cheapest(candidatesFor(sweep, steps, inSlab).map(scheduleOf));
+    const best = cheapest(candidatesFor(sweep, steps, setting).map(scheduleOf));
     return best && best.mostCells > 0 && best.cost < DOUBT * plain ? [best] : [];
   });
   const longest = cheapest(candidates)?.plan.steps ?? 0;

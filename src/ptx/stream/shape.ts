@@ -18,8 +18,8 @@ import {
 } from "../../ir/sweep/plan.ts";
 import { hasSum, reductionsOf, type Sweep } from "../../ir/sweep/sweep.ts";
 import { fewestSeamsOf } from "../../ir/sweep/torus.ts";
+import type { WarpWidth } from "../../llvm/warps.ts";
 import { BYTES } from "../../numeric/scalar.ts";
-import { WARP } from "../device.ts";
 import { loadsOf, type Load } from "./loads.ts";
 import { codeOf, type NodeCode } from "./partials.ts";
 import { usesOf, type Uses } from "./uses.ts";
@@ -48,6 +48,8 @@ export interface Supply {
 }
 
 export interface Shape extends Supply {
+  /** Of a warp. */
+  readonly lanes: WarpWidth;
   /** A lane's cells: along x and, in 3-D, along the side. */
   readonly columns: number;
   readonly rows: number;
@@ -135,7 +137,7 @@ export function planFor(sweep: Sweep, steps: number, supply: Supply, inSlab: boo
 
 /** A row of a block in shared memory. Bytes travel as words. */
 export function exchangeRowBytes(shape: Shape, signal: Signal): number {
-  return shape.warps * WARP * shape.columns * Math.max(4, BYTES[signal.type]);
+  return shape.warps * shape.lanes * shape.columns * Math.max(4, BYTES[signal.type]);
 }
 
 function layOutExchanges(shape: Shape, plan: Plan): Pick<Tiling, "exchanges" | "exchangeBytes"> {
@@ -186,7 +188,7 @@ export function tile(shape: Shape, plan: Plan): Tiling {
     return { axis, before, owned: size - before - after, size };
   };
   const columnsApart = hasSum(reductionsOf(plan.sweep.stages)) ? LEAF_COLUMNS : shape.columns;
-  const across = [acrossOf(0, WARP * shape.columns, columnsApart)];
+  const across = [acrossOf(0, shape.lanes * shape.columns, columnsApart)];
   if (shape.direct && shape.warps > 1 && shape.columns > 1) across[0] = inWholeSectors(across[0], plan);
   if (rank === 3) across.push(acrossOf(sideOf(shape), shape.warps * shape.rows, 1));
   const lags = [0, ...[...plan.inputs, ...plan.nodes].map(({ lag }) => lag)];

@@ -4,7 +4,6 @@
  */
 import { readsOf, type Signal } from "../../ir/sweep/plan.ts";
 import type { Value } from "../../llvm/unit.ts";
-import { WARP } from "../device.ts";
 import { loadWords, storeShared } from "../packets.ts";
 import type { History } from "./history.ts";
 import { Inputs } from "./inputs.ts";
@@ -141,11 +140,9 @@ export class Windows {
   private exchangeRow(signal: Signal, beyond: number, warp: Value, age: number): Value {
     const { device, tiling, int, lane } = this.tile;
     const { start, low } = tiling.exchanges.get(signal)!;
+    const { lanes, warps } = tiling.shape;
     const rowBytes = exchangeRowBytes(tiling.shape, signal);
-    const thread = int.multiply(
-      int.add(int.multiply(warp, WARP), lane),
-      rowBytes / tiling.shape.warps / WARP,
-    );
+    const thread = int.multiply(int.add(int.multiply(warp, lanes), lane), rowBytes / warps / lanes);
     const parity = int.and(int.add(int.subtract(this.turn(), this.firstTurn), age), 1);
     const half = int.multiply(parity, tiling.exchangeBytes);
     return device.sharedEntry("byte", int.add(thread, half, start + (beyond - low) * rowBytes));

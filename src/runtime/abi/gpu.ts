@@ -1,7 +1,6 @@
 /** The sizes of GPU launches, and the arguments of the kernels that are the same in every program. */
 import { address, array, BOOL, LONG, struct, WORD, XYZ } from "./types.ts";
 
-export const SCOUT_WARP = 32;
 /** The most in a block of a plain kernel, or of a strided copy. */
 export const SCOUT_BLOCK_THREADS = 256;
 /** The driver passes 4096 bytes; a kernel with more arguments gets their address. */

@@ -17,6 +17,11 @@ int64_t setting(const char *name, int64_t otherwise) {
 
 int driver_version(void) { return (int)setting("SCOUT_SIM_DRIVER_VERSION", 12040); }
 
+uint32_t warp_width(void) { return setting("SCOUT_SIM_WARP", 32) == WIDEST_WARP ? WIDEST_WARP : 32; }
+
+// As on an H100, or on AMD's GPUs.
+uint32_t max_shared_bytes(void) { return (warp_width() == WIDEST_WARP ? 64 : 227) * 1024; }
+
 static int device_count(void) { return (int)setting("SCOUT_SIM_DEVICES", 1); }
 
 Status check_context(void) {
@@ -88,12 +93,13 @@ Status cuDeviceGetName(char *name, int size, int device) {
 
 Status cuDeviceGetAttribute(int *value, int attribute, int device) {
   enum { MULTIPROCESSORS = 16, L2_BYTES = 38, MAJOR = 75, MINOR = 76, SHARED_BYTES_ON_REQUEST = 97 };
-  enum { KILOHERTZ = 13, MEMORY_KILOHERTZ = 36, BUS_BITS = 37, FLOATS_PER_DOUBLE = 87 };
+  enum { WARP_WIDTH = 10, KILOHERTZ = 13, MEMORY_KILOHERTZ = 36, BUS_BITS = 37, FLOATS_PER_DOUBLE = 87 };
   TRY(check_device(device));
   int multiprocessors = (int)setting("SCOUT_SIM_MULTIPROCESSORS", 4);
   int slowness = (int)setting("SCOUT_SIM_SLOWNESS", 1);
   int capability = (int)setting("SCOUT_SIM_CAPABILITY", 90);
   switch (attribute) {
+  case WARP_WIDTH: *value = (int)warp_width(); break;
   case MULTIPROCESSORS: *value = multiprocessors; break;
   // Each multiprocessor has about the speed and the bandwidth of one in an H100.
   case KILOHERTZ: *value = 2000000 / slowness; break;
@@ -103,7 +109,7 @@ Status cuDeviceGetAttribute(int *value, int attribute, int device) {
   case L2_BYTES: *value = 50 << 20; break;
   case MAJOR: *value = capability / 10; break;
   case MINOR: *value = capability % 10; break;
-  case SHARED_BYTES_ON_REQUEST: *value = MAX_SHARED_BYTES; break;
+  case SHARED_BYTES_ON_REQUEST: *value = (int)max_shared_bytes(); break;
   default: return INVALID_VALUE;
   }
   return SUCCESS;

@@ -25,12 +25,11 @@ typedef enum {
 } Status;
 
 enum {
-  WARP = 32,
+  WIDEST_WARP = 64,
   MAX_BLOCK_THREADS = 1024,
   MAX_GRID_YZ = 65535,
   MAX_ARGUMENT_BYTES = 4096,
   DEFAULT_SHARED_BYTES = 48 * 1024,
-  MAX_SHARED_BYTES = 227 * 1024,
   MULTIPROCESSOR_THREADS = 2048,
 };
 
@@ -45,6 +44,11 @@ enum {
 int64_t setting(const char *name, int64_t otherwise);
 
 int driver_version(void);
+
+uint32_t warp_width(void);
+
+// What a block can have on request.
+uint32_t max_shared_bytes(void);
 
 // Whether this thread has a context that no kernel's fault has spoilt.
 Status check_context(void);

@@ -96,7 +96,7 @@ Status cuFuncGetAttribute(int *value, int attribute, Function *function) {
 
 Status cuFuncSetAttribute(Function *function, int attribute, int value) {
   TRY(check_context());
-  if (attribute != SHARED_LIMIT || value < 0 || value > MAX_SHARED_BYTES) return INVALID_VALUE;
+  if (attribute != SHARED_LIMIT || value < 0 || (uint32_t)value > max_shared_bytes()) return INVALID_VALUE;
   function->sharedLimit = (uint32_t)value;
   return SUCCESS;
 }
@@ -108,7 +108,7 @@ Status cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Function *functi
   const Kernel *kernel = function->kernel;
   size_t room = kernel->threads * (kernel->residentBlocks ? kernel->residentBlocks : 1);
   size_t most = (room < MULTIPROCESSOR_THREADS ? room : MULTIPROCESSOR_THREADS) / (size_t)threads;
-  if (shared > 0 && MAX_SHARED_BYTES / shared < most) most = MAX_SHARED_BYTES / shared;
+  if (shared > 0 && max_shared_bytes() / shared < most) most = max_shared_bytes() / shared;
   *blocks = (uint32_t)threads > kernel->threads || shared > function->sharedLimit ? 0 : (int)most;
   return SUCCESS;
 }

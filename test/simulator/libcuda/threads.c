@@ -19,13 +19,14 @@ typedef struct {
 
 static const Launch *launch;
 static Place *place;
+static uint32_t lanes; // of a warp, a power of two
 
 static Thread threads[MAX_BLOCK_THREADS];
 static Thread *warp, *warpEnd, *current;
 static void *schedulerStackPointer;
 
 // Lanes write this turn's values while others still read the last turn's.
-static uint32_t offered[2][WARP];
+static uint32_t offered[2][WIDEST_WARP];
 static unsigned turn;
 
 // Saves the registers that a call preserves, and resumes the stack at `to`.
@@ -63,7 +64,8 @@ static uint32_t shuffle(uint32_t value, uint32_t lane) {
   uint32_t *values = offered[turn % 2];
   values[current - warp] = value;
   stop_at(AT_SHUFFLE, __builtin_return_address(0));
-  return warp + lane % WARP < warpEnd ? values[lane % WARP] : POISON;
+  lane &= lanes - 1;
+  return warp + lane < warpEnd ? values[lane] : POISON;
 }
 
 static void barrier(void) {
@@ -86,7 +88,7 @@ static void start_thread(uint32_t n) {
   if (!thread->stack) thread->stack = map_guarded(STACK_BYTES);
   if (!thread->stack) fail_kernel(OUT_OF_MEMORY, "no memory for a thread's stack");
   // The tops are staggered, or a warp's would all compete for the same cache sets.
-  void **top = (void **)(thread->stack + STACK_BYTES - n % WARP * 320);
+  void **top = (void **)(thread->stack + STACK_BYTES - n % lanes * 320);
   top[-2] = (void *)thread_main;
   thread->stackPointer = top - 2 - SAVED_REGISTERS;
   thread->route = 0;
@@ -95,7 +97,7 @@ static void start_thread(uint32_t n) {
 
 static Stop run_warp(uint32_t first, uint32_t threadCount) {
   warp = &threads[first];
-  warpEnd = &threads[first + WARP < threadCount ? first + WARP : threadCount];
+  warpEnd = &threads[first + lanes < threadCount ? first + lanes : threadCount];
   do {
     turn++;
     resume(&schedulerStackPointer, warp);
@@ -115,7 +117,7 @@ static void run_cooperative_block(void) {
   Stop stop;
   do {
     stop = run_warp(0, count);
-    for (uint32_t first = WARP; first < count; first += WARP) {
+    for (uint32_t first = lanes; first < count; first += lanes) {
       if (run_warp(first, count) != stop)
         fail_kernel(LAUNCH_FAILED, "deadlock: only some warps of a block reach a barrier");
       if (threads[first].route != threads[0].route)
@@ -141,6 +143,7 @@ static void *shared_memory(uint32_t bytes) {
 
 void run_threads(const Launch *next) {
   launch = next;
+  lanes = warp_width();
   place = launch->function->place;
   *place = (Place){.blockSize = launch->blockSize,
                    .gridSize = launch->gridSize,

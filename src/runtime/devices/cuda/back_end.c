@@ -80,19 +80,24 @@ static bool find_rates(ScoutCudaGpu *cuda, int capability) {
 
 static bool take_device(ScoutCudaGpu *cuda, int ordinal) {
   ScoutDevice *device = &cuda->gpu.device;
-  int major, minor;
+  int major, minor, warp;
   if (!scout_cuda_ok(device, scoutCuda.device(&cuda->handle, ordinal), "find the GPU") ||
       !scout_cuda_ok(device,
                      scoutCuda.deviceName(device->description, sizeof device->description, cuda->handle),
                      "describe the GPU") ||
       !attribute(cuda, CUDA_DEVICE_MULTIPROCESSORS, &cuda->gpu.multiprocessors) ||
       !attribute(cuda, CUDA_DEVICE_MOST_SHARED_BYTES, &cuda->gpu.mostSharedBytes) ||
-      !attribute(cuda, CUDA_DEVICE_MAJOR, &major) || !attribute(cuda, CUDA_DEVICE_MINOR, &minor))
+      !attribute(cuda, CUDA_DEVICE_WARP, &warp) || !attribute(cuda, CUDA_DEVICE_MAJOR, &major) ||
+      !attribute(cuda, CUDA_DEVICE_MINOR, &minor))
     return false;
   if (10 * major + minor < OLDEST_CAPABILITY)
     return scout_gpu_refuse((ScoutGpu *)device,
                             "%s has compute capability %d.%d, and Scout needs 7.5 or later",
                             device->description, major, minor);
+  if (warp != cuda->gpu.warp)
+    return scout_gpu_refuse(&cuda->gpu,
+                            "%s has warps of %d lanes, but the program was compiled with --warp=%d",
+                            device->description, warp, cuda->gpu.warp);
   if (!find_rates(cuda, 10 * major + minor)) return false;
   void *context; // the primary one, which other libraries in the process share
   if (!scout_cuda_ok(device, scoutCuda.retainContext(&context, cuda->handle), "open the GPU")) return false;
