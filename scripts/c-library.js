@@ -10,7 +10,7 @@ import { schemaFolder } from "./schema-header.js";
 export const RUNTIME = join(ROOT, "src/runtime");
 
 const C_FLAGS = [
-  ...["-std=gnu11", "-D_GNU_SOURCE=", "-O2", "-fPIC", "-pthread", "-ffp-contract=off"],
+  ...["-std=gnu11", "-D_GNU_SOURCE=", "-O2", "-fPIC", "-pthread", "-ffp-contract=off", "-fsigned-char"],
   ...["-ffunction-sections", "-fdata-sections", "-Wall", "-Wextra", "-Werror", `-iquote${RUNTIME}`],
 ];
 

@@ -35,10 +35,17 @@ export const BUILD_FOLDERS = [DIST, ...USER_FOLDERS.map((folder) => join(folder,
 const USER_DIST = BUILD_FOLDERS[BUILD_FOLDERS.length - 1];
 
 /** Older versions stay for a while, since another process may be about to use one. */
-const BUILDS = openCache(BUILD_FOLDERS, buildFolder, 4);
+const BUILDS = openCache(BUILD_FOLDERS, buildFolder, 6);
+
+export const findBuilt = BUILDS.find;
 
 const RUN_FOLDER = join(USER_FOLDERS[USER_FOLDERS.length - 1], "run");
 export const EXECUTABLES = openCache([RUN_FOLDER], runFolder, 200);
+
+/** Where a set of conda's packages goes. @param {string} name @returns {string} */
+export function condaPrefix(name) {
+  return join(USER_FOLDER, process.arch === "x64" ? name : `${name}-${process.arch}`);
+}
 
 /** A container's user may have none. @returns {string} */
 function home() {
@@ -67,9 +74,12 @@ function spareFolder() {
   }
 }
 
-/** @param {readonly unknown[]} inputs @returns {string} */
+/** Machines of several kinds may share a home. @param {readonly unknown[]} inputs @returns {string} */
 function hash(inputs) {
-  return createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 16);
+  return createHash("sha256")
+    .update(JSON.stringify([process.arch, inputs]))
+    .digest("hex")
+    .slice(0, 16);
 }
 
 /** `dist`, or a folder of the user's where the installation is read-only or a release. @returns {string} */

@@ -62,10 +62,13 @@ export function attempt([program, ...args], options = {}) {
   return spawnSync(program, args, { stdio: ["ignore", 2, 2], ...options, env }).status === 0;
 }
 
-/** Runs a command, whose output is shown only if it fails. @param {string[]} command @returns {Promise<void>} */
-export function runQuietly([program, ...args]) {
+/**
+ * Runs a command, whose output is shown only if it fails.
+ * @param {string[]} command @param {{ cwd?: string }} options @returns {Promise<void>}
+ */
+export function runQuietly([program, ...args], options = {}) {
   return new Promise((succeed, fail) => {
-    execFile(program, args, { maxBuffer: Infinity }, (error, _stdout, stderr) =>
+    execFile(program, args, { ...options, maxBuffer: Infinity }, (error, _stdout, stderr) =>
       error ? fail(new SetupError(`${program} failed:\n${stderr || error.message}`)) : succeed(),
     );
   });

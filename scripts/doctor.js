@@ -6,7 +6,8 @@ import { ask, exitOnSetupError, findProgram, permits } from "./commands.js";
 import { findAnyMpi } from "./mpi.js";
 import { PREBUILT } from "./prebuilt.js";
 import { findAddon } from "./setup/addon.js";
-import { hasNewNode, NODE_ADVICE } from "./setup/machine.js";
+import { canFetchCrossTools, findCrossFolder } from "./setup/cross-tools.js";
+import { hasNewNode, HOST, IS_SUPPORTED, NODE_ADVICE, PLATFORMS, SUPPORTED } from "./setup/machine.js";
 import { hasNodePackages } from "./setup/node-packages.js";
 import { adviceFor, findTools, missing, PACKAGES } from "./setup/system-tools.js";
 
@@ -24,7 +25,7 @@ function required() {
   const setUp = `node '${join(ROOT, "scripts/build.js").replaceAll("'", "'\\''")}'`;
   const machine = `${process.arch} ${process.platform}`;
   return [
-    { title: "x86-64 Linux", found: machine === "x64 linux" && machine, remedy: `this is ${machine}` },
+    { title: SUPPORTED, found: IS_SUPPORTED && machine, remedy: `this is ${machine}` },
     {
       title: "Node.js 20 or later",
       found: hasNewNode() && process.version,
@@ -74,8 +75,21 @@ function findSharedLibrary(name) {
     .filter((each) => each && permits(`${each}/.`, constants.R_OK));
   return [
     ...folders.flatMap((folder) => readdirSync(folder).map((file) => join(folder, file))),
-    ...(ask(["/sbin/ldconfig", "-p"])?.match(/(?<=x86-64.*=> ).*/g) ?? []),
+    ...(ask(["/sbin/ldconfig", "-p"])?.match(new RegExp(`(?<=${HOST.ldconfig}.*=> ).*`, "g")) ?? []),
   ].find((path) => new RegExp(`/${name}$`).test(path));
+}
+
+/** @returns {Finding[]} */
+function crossTools() {
+  const names = /** @type {(keyof typeof PLATFORMS)[]} */ (Object.keys(PLATFORMS));
+  const way = canFetchCrossTools() ? "fetches them" : "needs apt-get to fetch them";
+  return names
+    .filter((name) => PLATFORMS[name] !== HOST)
+    .map((name) => ({
+      title: `tools for ${name}`,
+      found: findCrossFolder(name),
+      remedy: `only --target=${name} uses them, and it ${way}`,
+    }));
 }
 
 /** @returns {Finding[]} */
@@ -90,6 +104,7 @@ function optional() {
       found: mpi && [mpi.wrapper, mpi.launcher].filter(Boolean).join(", started with "),
       remedy: "only --mpi needs one; it installs Open MPI unless an mpicc is on the PATH or in MPICC",
     },
+    ...crossTools(),
     {
       title: "an NVIDIA driver",
       found: existsSync(driver ?? "") && driver,

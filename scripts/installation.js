@@ -22,6 +22,10 @@ export async function prepareInstallation() {
     stamp: () => stampOfCompiler(tools),
     runtimeLibrary,
     mpi: async () => (await import("./mpi.js")).prepareMpi(tools, await runtimeLibrary()),
+    async cross(machine) {
+      const foreign = await (await import("./setup/cross-tools.js")).ensureCrossTools(tools, machine);
+      return { tools: foreign, runtimeLibrary: () => buildRuntimeLibrary(foreign) };
+    },
   };
 }
 

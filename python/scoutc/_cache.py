@@ -56,10 +56,13 @@ def _digest(inputs: object) -> str:
 
 
 def _key_of(source: Source) -> str:
-    """The path counts, since run-time errors show it. Line tables and linked libraries also hold the folder."""
+    """The path counts, since run-time errors show it. Line tables and linked libraries also hold the folder.
+
+    Machines of several kinds may share a home.
+    """
     options = source.options
     folder = source.folder if options.debug or options.link else None
-    return _digest([_compiler.version(), source.path, source.text, folder, options.words()])
+    return _digest([_compiler.version(), os.uname().machine, source.path, source.text, folder, options.words()])
 
 
 def _source_files(source: Source, record: Record) -> list[str]:

@@ -13,8 +13,8 @@ import { writeLicences } from "./licences.js";
 import { copyTools } from "./tools.js";
 import { GCC_VERSION, GLIBC, gnu, PREFIX, take, takenPackages, TRIPLE } from "./toolchain.js";
 
-/** `--mpi` compiles its part of the runtime for the machine's MPI, and needs the headers of the rest for that. */
-const SOURCES = /^src\/(runtime\/(library\/.*|mpi\/.*|.*\.h)|bindings\/.*\.(py|cjs))$/;
+/** `--mpi` compiles its part of the runtime for the machine's MPI, and `--target` compiles the rest. */
+const SOURCES = /^src\/(runtime\/.*\.(c|h|inc|scout)|bindings\/.*\.(py|cjs))$/;
 const ARCHIVES = [
   "lib/libpng16.a",
   "lib/libz.a",

@@ -3,6 +3,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } fro
 import { join, relative } from "node:path";
 import { ROOT } from "../cache.js";
 import { announce, exitOnSetupError, runQuietly } from "../commands.js";
+import { HOST } from "../setup/machine.js";
 import { ensureNodePackages } from "../setup/node-packages.js";
 import { buildReleaseFolder } from "./folder.js";
 import { ensureToolchain } from "./toolchain.js";
@@ -28,7 +29,7 @@ function openToAll(folder) {
 
 await exitOnSetupError(async () => {
   const manifest = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
-  const name = `${manifest.name}-${manifest.version}-linux-x86_64`;
+  const name = `${manifest.name}-${manifest.version}-linux-${HOST.processor}`;
   ensureNodePackages();
   ensureToolchain();
   process.umask(0o022);

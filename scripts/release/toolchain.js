@@ -1,8 +1,9 @@
 // The packages from conda-forge that a release is built with, and takes its tools from. They run on old systems.
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, realpathSync, existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { USER_FOLDER } from "../cache.js";
+import { condaPrefix } from "../cache.js";
 import { findProgram, SetupError } from "../commands.js";
+import { HOST } from "../setup/machine.js";
 import { installWithConda } from "../setup/system-tools.js";
 
 /**
@@ -17,13 +18,18 @@ import { installWithConda } from "../setup/system-tools.js";
 
 /** The oldest glibc on which a release and its programs run. */
 export const GLIBC = "2.28";
-export const TRIPLE = "x86_64-conda-linux-gnu";
+export const TRIPLE = `${HOST.processor}-conda-linux-gnu`;
 export const GCC_VERSION = "12.4.0";
-export const PREFIX = join(USER_FOLDER, "release");
+export const PREFIX = condaPrefix("release");
 
 const PACKAGES = [
-  ...["nodejs=20", "llvmdev=14.0.6", `gcc_impl_linux-64=${GCC_VERSION}`, `gxx_impl_linux-64=${GCC_VERSION}`],
-  ...[`sysroot_linux-64=${GLIBC}`, "libpng", "zlib", "giflib=5.1"],
+  ...[
+    "nodejs=20",
+    "llvmdev=14.0.6",
+    `gcc_impl_${HOST.conda}=${GCC_VERSION}`,
+    `gxx_impl_${HOST.conda}=${GCC_VERSION}`,
+  ],
+  ...[`sysroot_${HOST.conda}=${GLIBC}`, "libpng", "zlib", "giflib=5.1"],
   // Only for their headers, and for packing.
   ...["libnetcdf=*=nompi*", "hdf5=*=nompi*", "libzip", "python=3.11", "wheel"],
 ];

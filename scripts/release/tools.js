@@ -1,13 +1,14 @@
 // Copies Node.js, LLVM's tools and a C compiler into a release. A wheel cannot hold links, so there are none.
-import { copyFileSync, existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { filesUnder, ROOT } from "../cache.js";
 import { runQuietly } from "../commands.js";
+import { HOST } from "../setup/machine.js";
 import { isElf, neededLibraries } from "./elf.js";
 import { keepOnlyEnglish } from "./icu.js";
 import { copy, GCC_VERSION, gnu, PREFIX, TRIPLE } from "./toolchain.js";
 
-const PROGRAMS = ["node", "opt", "llc", "llvm-link", "llvm-ar"];
+const PROGRAMS = ["node", "opt", "llc", "llvm-link", "llvm-ar", "llvm-objcopy"];
 const GNU_PROGRAMS = ["gcc", "as", "ld"];
 
 const GCC = join("gcc", TRIPLE, GCC_VERSION);
@@ -18,7 +19,7 @@ const GLIBC_FILES = ["Scrt1.o", "crti.o", "crtn.o", "libc_nonshared.a"];
 
 /** What each `-l` of the C library stands for. */
 const GLIBC_LIBRARIES = {
-  c: ["libc.so.6", "libc_nonshared.a", "AS_NEEDED(ld-linux-x86-64.so.2)"],
+  c: ["libc.so.6", "libc_nonshared.a", `AS_NEEDED(${HOST.loader})`],
   m: ["libm.so.6"],
   dl: ["libdl.so.2"],
   pthread: ["libpthread.so.0"],
@@ -31,7 +32,8 @@ export async function copyTools(folder) {
   for (const name of PROGRAMS) copy(join("bin", name), join(folder, "bin", name));
   for (const name of GNU_PROGRAMS) copy(relative(PREFIX, gnu(name)), join(folder, "bin", name));
   copyLibrariesOf(filesUnder(join(folder, "bin"), /./), folder);
-  copyFileSync(join(ROOT, "scripts/release/cc"), join(folder, "bin/cc"));
+  const cc = readFileSync(join(ROOT, "scripts/release/cc"), "utf8").replaceAll("@PROCESSOR@", HOST.processor);
+  writeFileSync(join(folder, "bin/cc"), cc, { mode: 0o755 });
   copyGcc(folder);
   copyGlibc(join(folder, "sysroot/usr"));
   await keepOnlyEnglish(filesUnder(join(folder, "lib"), /^libicudata/)[0]);

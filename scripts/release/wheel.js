@@ -3,9 +3,10 @@ import { cpSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:f
 import { join, relative } from "node:path";
 import { filesUnder, ROOT } from "../cache.js";
 import { runQuietly, SetupError } from "../commands.js";
+import { HOST } from "../setup/machine.js";
 import { GLIBC, PREFIX } from "./toolchain.js";
 
-const TAG = `py3-none-manylinux_${GLIBC.replace(".", "_")}_x86_64`;
+const TAG = `py3-none-manylinux_${GLIBC.replace(".", "_")}_${HOST.processor}`;
 
 /** PyPI's limit. */
 const MOST_BYTES = 100e6;

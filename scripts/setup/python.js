@@ -1,6 +1,6 @@
 // The Pythons that only the tests need: from the machine, or else installed.
 import { join } from "node:path";
-import { USER_FOLDER } from "../cache.js";
+import { condaPrefix } from "../cache.js";
 import { ask, SetupError } from "../commands.js";
 import { installWithApt } from "./apt.js";
 import { adviceFor, CONDA_PREFIX, INSTALLERS, installWithConda } from "./system-tools.js";
@@ -8,9 +8,9 @@ import { adviceFor, CONDA_PREFIX, INSTALLERS, installWithConda } from "./system-
 /** @import { Packages } from "./system-tools.js" */
 
 /** Apart from the tools, whose versions these packages must not decide. */
-const READERS_PREFIX = join(USER_FOLDER, "readers");
-const NOTEBOOKS_PREFIX = join(USER_FOLDER, "notebooks");
-const FRAMEWORKS_PREFIX = join(USER_FOLDER, "frameworks");
+const READERS_PREFIX = condaPrefix("readers");
+const NOTEBOOKS_PREFIX = condaPrefix("notebooks");
+const FRAMEWORKS_PREFIX = condaPrefix("frameworks");
 
 /** With NumPy. @returns {string} the interpreter's path */
 export function ensurePython() {

@@ -1,7 +1,7 @@
 // LLVM 14, cmake, make, C and C++ compilers and the libraries: from the machine, apt or conda-forge.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { USER_FOLDER } from "../cache.js";
+import { condaPrefix } from "../cache.js";
 import { announce, ask, attempt, findProgram, SetupError } from "../commands.js";
 import { aptLacks, installWithApt } from "./apt.js";
 import { isDebian, UNPACKED_LLVM, unpackDebianLlvm } from "./debian-llvm.js";
@@ -20,7 +20,7 @@ import { findStaticLibraries } from "./static-libraries.js";
  * @typedef {{ apt: string[], conda: string[] }} Packages
  */
 
-export const CONDA_PREFIX = join(USER_FOLDER, "conda");
+export const CONDA_PREFIX = condaPrefix("conda");
 
 /** In the order in which they are tried. */
 export const INSTALLERS = [installWithApt, installWithConda];

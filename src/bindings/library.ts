@@ -5,6 +5,8 @@ import { BYTES, type ScalarType } from "../numeric/scalar.ts";
 
 export interface Library {
   readonly name: string;
+  /** That it is compiled for, as `uname -m` names it. */
+  readonly processor: string;
   readonly exports: readonly Export[];
 }
 

@@ -215,6 +215,7 @@ export function pythonModule(library: Library, files: readonly string[]): string
 
 __all__ = [${["Error", "free_resources", ...names].map(quoted).join(", ")}]
 _NAME = ${quoted(name)}
+_PROCESSOR = ${quoted(library.processor)}
 
 ${support}`,
     structs.map((struct) => defineStruct(struct, structNames)).join("\n"),

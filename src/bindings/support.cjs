@@ -1,6 +1,10 @@
 /* eslint-disable @typescript-eslint/no-require-imports, no-restricted-globals -- this runs in the caller */
 /** The loader knows a library by its path for ever, so each build of the file is loaded by a spelling of its own. */
 function _load() {
+  const own = require("node:os").machine();
+  // The loader would say that there is no such file.
+  if (own !== _PROCESSOR)
+    throw new Error(`${_FILE} is for ${_PROCESSOR}, and this machine needs --target=${own}-linux`);
   const { ino } = require("node:fs").statSync(`${__dirname}/${_FILE}`, { bigint: true });
   const detour = ino.toString(2).replace(/./g, (bit) => (bit === "1" ? "/." : "/"));
   const addon = { exports: {} };

@@ -17,12 +17,16 @@ from .console import _Console
 from .labels import _Labels
 from .parameters import _REQUIRED, _Field, _Scalar, _Size
 
-_NAME: str = globals()["_NAME"]  # the head of the module gives it
+_NAME: str = globals()["_NAME"]  # the head of the module gives these
+_PROCESSOR: str = globals()["_PROCESSOR"]
 
 
 def _load() -> _ctypes.CDLL:
     """The loader knows a library by its path for ever, so each build is loaded by a spelling of its own."""
     folder, name = _os.path.dirname(_os.path.abspath(__file__)), f"lib{_NAME}.so"
+    own = _os.uname().machine
+    if own != _PROCESSOR:  # the loader would say that there is no such file
+        raise _builtins.ImportError(f"{name} is for {_PROCESSOR}, and this machine needs --target={own}-linux")
     inode = _os.stat(f"{folder}/{name}").st_ino
     detour = "".join("/." if bit == "1" else "/" for bit in f"{inode:b}")
     return _ctypes.CDLL(f"{folder}{detour}/{name}")

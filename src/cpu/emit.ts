@@ -6,7 +6,7 @@ import { stageLayoutsOf } from "../llvm/chain-abi.ts";
 import { describe } from "../llvm/descriptors.ts";
 import { Library } from "../llvm/library.ts";
 import { Unit } from "../llvm/unit.ts";
-import { LEVELS, MACHINE_PRELUDE } from "../llvm/x86-linux.ts";
+import { type Machine, preludeOf } from "../llvm/machines/machine.ts";
 import { BYTES } from "../numeric/scalar.ts";
 import { ScoutCpuKernel } from "../runtime/abi/kernels.ts";
 import { Box } from "./box.ts";
@@ -38,14 +38,19 @@ function planOf(layout: KernelLayout, repeats: boolean): Version["plan"] {
 }
 
 /** One for each of the runtime's levels. */
-function versionsOf(layout: KernelLayout, module: Module, repeats: boolean): readonly Version[] {
+function versionsOf(
+  layout: KernelLayout,
+  module: Module,
+  repeats: boolean,
+  { levels }: Machine,
+): readonly Version[] {
   // A debugger follows one cell at a time, and so do a companion's lists.
   const plan = module.debug || layout.kernel.companion ? undefined : planOf(layout, repeats);
-  const versions = LEVELS.map(({ scalar, vector }): Version => {
+  const versions = levels.map(({ scalar, vector }): Version => {
     const set = (plan && vector) ?? scalar;
     const name = `scout_${layout.name}_${set.name}`;
     return plan && vector
-      ? { name, plan, width: { set, lanes: set.registerBytes / plan.laneBytes } }
+      ? { name, plan, width: { set, lanes: set.vectorBytes / plan.laneBytes } }
       : { name, width: { set, lanes: 1 } };
   });
   return versions.map(({ name }) => versions.find((first) => first.name === name)!);
@@ -57,13 +62,18 @@ function declareVersion({ name, width }: Version): string {
 }
 
 /** With `onlyLevel`, that level's code stands for all, which saves tests the time of compiling the others. */
-export function emitCpu(module: Module, program: ProgramLayout, onlyLevel?: number): string {
+export function emitCpu(
+  module: Module,
+  program: ProgramLayout,
+  machine: Machine,
+  onlyLevel?: number,
+): string {
   const oneOffs = oneOffKernels(module);
   const kernels = distinctKernels(program.cpuKernels)
     .flatMap(stageLayoutsOf)
     .map((layout) => ({
       layout,
-      versions: versionsOf(layout, module, !oneOffs.has(layout.kernel)).map(
+      versions: versionsOf(layout, module, !oneOffs.has(layout.kernel), machine).map(
         (_, level, all) => all[onlyLevel ?? level],
       ),
     }));
@@ -72,7 +82,7 @@ export function emitCpu(module: Module, program: ProgramLayout, onlyLevel?: numb
   const procedures = [...widths.values()].flatMap((width) =>
     module.library.map((procedure) => declareVectorProcedure(procedure, width)),
   );
-  const unit = new Unit([MACHINE_PRELUDE, ...allVersions.map(declareVersion), ...procedures].join("\n"));
+  const unit = new Unit([preludeOf(machine), ...allVersions.map(declareVersion), ...procedures].join("\n"));
   const library = new Library(unit, module);
   const vectorLibraries = new Map(
     [...widths].map(([key, width]) => [key, new VectorLibrary(library, width)]),
@@ -89,7 +99,7 @@ export function emitCpu(module: Module, program: ProgramLayout, onlyLevel?: numb
       });
     describeKernel(unit, layout, versions);
   }
-  return unit.finish();
+  return machine.repair(unit.finish());
 }
 
 function describeKernel(unit: Unit, layout: KernelLayout, versions: readonly Version[]): void {

@@ -4,7 +4,7 @@ import type { Expression, Kernel, Neighbour, Variable } from "../ir/ir.ts";
 import { arrayBytesOf } from "../ir/local-arrays.ts";
 import { capturesOf, forEachExpression, mentions, someExpression, someStatement } from "../ir/walk.ts";
 import type { KernelLayout } from "../llvm/abi.ts";
-import type { InstructionSet } from "../llvm/x86-linux.ts";
+import type { InstructionSet } from "../llvm/machines/machine.ts";
 import { BYTES, isFloating } from "../numeric/scalar.ts";
 import { branchesOf, costOf } from "./cost.ts";
 import { DENSE_ROWS, isDenseStencil } from "./dense-stencils.ts";

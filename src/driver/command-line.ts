@@ -3,10 +3,11 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import { basename } from "node:path";
 import manifest from "../../package.json" with { type: "json" };
 import { libraryName } from "../bindings/names.ts";
+import { MACHINE_NAMES, type MachineName } from "../llvm/machines/index.ts";
 import { NVIDIA_WARP, WARP_WIDTHS, type WarpWidth } from "../llvm/warps.ts";
 import { UsageError } from "./failures.ts";
 import { type CompileOptions, FLOATING_POINT_MODES, type FloatingPointMode } from "./options.ts";
-import { type Level, TEXT_FORMS, type TextForm } from "./options.ts";
+import { type Level, OWN_MACHINE, TEXT_FORMS, type TextForm } from "./options.ts";
 
 export interface Request {
   readonly source: string;
@@ -36,6 +37,7 @@ interface Flags {
   readonly mpi?: boolean;
   readonly stdin?: boolean;
   readonly record?: string;
+  readonly target: MachineName;
   readonly fp: FloatingPointMode;
   readonly warp: string;
 }
@@ -66,6 +68,11 @@ function newCommand(name: string): Command {
       new Option("--fp <mode>", "strict fuses no multiply-add; fast gives up equal bits")
         .choices(FLOATING_POINT_MODES)
         .default("default"),
+    )
+    .addOption(
+      new Option("--target <machine>", "the kind of machine that it is to run on")
+        .choices(MACHINE_NAMES)
+        .default(OWN_MACHINE),
     )
     .addOption(
       new Option("--warp <lanes>", "the width of a GPU's warp; 64 suits AMD's, and leaves NVIDIA's out")
@@ -155,6 +162,7 @@ export function readCommandLine(words: readonly string[]): Request | undefined {
     pullback: flags.pullback,
     mpi: flags.mpi,
     link: flags.link,
+    machine: flags.target,
     level: flags.debug ? 0 : (Number(flags.O) as Level),
     debug: flags.debug,
     fp: flags.fp,
@@ -163,10 +171,22 @@ export function readCommandLine(words: readonly string[]): Request | undefined {
     printAfter: flags.printAfter,
     verify: process.env.SCOUT_VERIFY === "1",
   };
+  if (flags.target !== OWN_MACHINE && goal === "executable") checkForeign(flags, runs);
   if (runs)
     return { source, output: undefined, options, wordsBeforeSource: words.length - command.args.length };
   const output = chooseOutput(source, flags.output, options);
   return { source, output, options, fromStdin: flags.stdin, record: flags.record };
+}
+
+function checkForeign({ target, mpi }: Flags, runs: boolean): void {
+  if (runs)
+    throw new UsageError(
+      `this machine is ${OWN_MACHINE}, so it cannot run a program for ${target}; leave out 'run', and copy the executable there`,
+    );
+  if (mpi)
+    throw new UsageError(
+      `--mpi links the MPI of the machine that compiles, so it cannot go with --target=${target}; run scoutc on such a machine`,
+    );
 }
 
 function chooseGoal({ check, explain, emit, output, printAfter }: Flags): CompileOptions["goal"] {

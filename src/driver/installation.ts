@@ -1,3 +1,5 @@
+import type { MachineName } from "../llvm/machines/index.ts";
+
 /** Where this copy of scoutc and its tools are. `scripts/installation.js` makes one. */
 export interface Installation {
   readonly root: string;
@@ -12,6 +14,8 @@ export interface Installation {
   readonly runtimeLibrary: () => Promise<string>;
   /** The machine's. Open MPI is installed first if it has none. */
   readonly mpi: () => Promise<Mpi>;
+  /** What takes the place of the above for another kind of machine. The tools are fetched first if need be. */
+  readonly cross: (machine: MachineName) => Promise<Pick<Installation, "tools" | "runtimeLibrary">>;
 }
 
 /** Files that are known by a name and by all that went into them. Both functions give the file's path. */

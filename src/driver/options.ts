@@ -1,4 +1,5 @@
 /** What one compilation is asked to make, and how. */
+import { MACHINE_NAMES, type MachineName, MACHINES } from "../llvm/machines/index.ts";
 import { NVIDIA_WARP, type WarpWidth } from "../llvm/warps.ts";
 import type { GpuPlatform } from "../ptx/platform.ts";
 import type { PullbackRequest } from "../sema/pullback.ts";
@@ -23,6 +24,8 @@ export interface CompileOptions {
   readonly mpi?: boolean;
   /** The sources, objects and libraries in which `extern` functions are found. */
   readonly link?: readonly string[];
+  /** That the product is to run on. */
+  readonly machine: MachineName;
   readonly level: Level;
   /** Adds line tables, and checks for NaNs and clashing stores. The level must be 0. */
   readonly debug?: boolean;
@@ -44,8 +47,12 @@ export interface ExtraGpu {
   build(llvm: string, ptx: Promise<string>): Promise<string>;
 }
 
+/** The one that the compiler runs on. Set-up has refused any other. */
+export const OWN_MACHINE = MACHINE_NAMES.find((name) => MACHINES[name].nodeArch === process.arch)!;
+
 export const DEFAULT_OPTIONS: CompileOptions = {
   goal: "executable",
+  machine: OWN_MACHINE,
   level: 2,
   fp: "default",
   warp: NVIDIA_WARP,

@@ -8,6 +8,7 @@ import type { SourceFile } from "../diagnostics/span.ts";
 import type { Module } from "../ir/ir.ts";
 import { lower } from "../ir/lower.ts";
 import { printModule } from "../ir/print.ts";
+import { MACHINES } from "../llvm/machines/index.ts";
 import { NVIDIA_WARP } from "../llvm/warps.ts";
 import { parse } from "../parser/parse.ts";
 import { printTree } from "../parser/print.ts";
@@ -21,7 +22,7 @@ import type { LibraryFiles } from "./toolchain/library.ts";
 import { prepareOutsideCode } from "./toolchain/outside-code.ts";
 import { SWEEP_LIMITS } from "./toolchain/targets.ts";
 import { withWorkshop } from "./toolchain/workshop.ts";
-import type { CompileOptions, Level } from "./options.ts";
+import { type CompileOptions, type Level, OWN_MACHINE } from "./options.ts";
 import { openSources, readLibrary, type Sources } from "./sources.ts";
 
 export interface Compilation {
@@ -74,6 +75,7 @@ export async function compile(
   }
   const library = module.exports && {
     name: libraryName(basename(entry.path)),
+    processor: MACHINES[options.machine].processor,
     exports: module.exports.filter(({ isFormula }) => !isFormula),
   };
   const clashes = library ? checkSymbols(library) : [];
@@ -106,11 +108,16 @@ export async function compile(
           product: await generate(optimised, goal, options, linking, outside),
         };
   const { externals = [] } = module;
-  if (goal !== "executable" || (externals.length === 0 && !options.link)) return make(installation);
+  if (goal !== "executable") return make(installation);
+  const fitting =
+    options.machine === OWN_MACHINE
+      ? installation
+      : { ...installation, machineCc: undefined, ...(await installation.cross(options.machine)) };
+  if (externals.length === 0 && !options.link) return make(fitting);
   return withWorkshop(async (workshop) => {
-    const outside = await prepareOutsideCode(externals, options, installation, workshop);
+    const outside = await prepareOutsideCode(externals, options, fitting, workshop);
     sources.addLinked(outside.files);
-    const linking = { ...installation, tools: { ...installation.tools, cc: outside.cc } };
+    const linking = { ...fitting, tools: { ...fitting.tools, cc: outside.cc } };
     const made = hasErrors(outside.diagnostics) ? {} : await make(linking, outside.words);
     return { ...made, diagnostics: [...diagnostics, ...outside.diagnostics], remarks: outside.remarks };
   });

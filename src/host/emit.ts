@@ -3,8 +3,8 @@ import type { Module } from "../ir/ir.ts";
 import type { ProgramLayout } from "../llvm/abi.ts";
 import { Arithmetic } from "../llvm/arithmetic.ts";
 import { Library } from "../llvm/library.ts";
+import { type Machine, preludeOf } from "../llvm/machines/machine.ts";
 import { Unit, type Value } from "../llvm/unit.ts";
-import { MACHINE_PRELUDE } from "../llvm/x86-linux.ts";
 import type { HostProgram } from "./frame.ts";
 import { describeKernel } from "./kernel-descriptors.ts";
 import { emitProcedure } from "./procedure.ts";
@@ -44,12 +44,12 @@ function emitMain(unit: Unit, program: Value, slabs?: Value): void {
   });
 }
 
-export function emitHost(module: Module, layout: ProgramLayout): string {
+export function emitHost(module: Module, layout: ProgramLayout, machine: Machine): string {
   const signatures = module.procedures.map(signatureOf);
   const entered = new Set([module.main, ...(module.exports ?? [])].map((each) => each?.procedure));
   const entries = signatures.filter(({ procedure }) => entered.has(procedure.name));
   const unit = new Unit(
-    [MACHINE_PRELUDE, ...signatures.map(preludeLine), ...entries.map(entryPreludeLine)].join("\n"),
+    [preludeOf(machine), ...signatures.map(preludeLine), ...entries.map(entryPreludeLine)].join("\n"),
   );
   const library = new Library(unit, module);
   const kernels = new Map(
@@ -73,5 +73,5 @@ export function emitHost(module: Module, layout: ProgramLayout): string {
   const described = describeProgram(program, module, entryOf);
   if (module.exports) describeLibrary(program, module, described, entryOf);
   else emitMain(unit, described, layout.mpi ? describeSlabs(program, module) : undefined);
-  return unit.finish();
+  return machine.repair(unit.finish());
 }

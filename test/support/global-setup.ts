@@ -4,6 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TestProject } from "vitest/node";
 import { prepareInstallation } from "../../scripts/installation.js";
+import { canFetchCrossTools } from "../../scripts/setup/cross-tools.js";
+import { ensureQemu } from "../../scripts/setup/emulator.js";
 import { ensureNotebooks, ensurePython, ensureReaders } from "../../scripts/setup/python.js";
 
 declare module "vitest" {
@@ -18,6 +20,7 @@ export default async function setUp(project: TestProject): Promise<() => void> {
   ensurePython();
   ensureReaders();
   ensureNotebooks();
+  if (canFetchCrossTools()) ensureQemu();
   const scratch = mkdtempSync(join(tmpdir(), "scoutc-tests-"));
   project.provide("scratch", scratch);
   process.env.SCOUT_SIM_MODULES = join(scratch, "modules");

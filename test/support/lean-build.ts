@@ -10,7 +10,8 @@ import { writeOutput } from "../../src/driver/output.ts";
 import { generate, layoutFor } from "../../src/driver/toolchain/back-end.ts";
 import { llvmArguments, SWEEP_LIMITS } from "../../src/driver/toolchain/targets.ts";
 import { EMBEDDING_SOURCE, embeddingFiles } from "../../src/driver/toolchain/embedding.ts";
-import { LIBRARIES } from "../../src/llvm/x86-linux.ts";
+import { LIBRARIES } from "../../src/driver/toolchain/linking.ts";
+import { MACHINES } from "../../src/llvm/machines/index.ts";
 import { emitHost } from "../../src/host/emit.ts";
 import { longFunctionsOf } from "../../src/host/signatures.ts";
 import type { Module } from "../../src/ir/ir.ts";
@@ -94,13 +95,14 @@ export async function leanLinker(
   const { level, mpi, verify, simulate, store } = options;
   mkdirSync(store, { recursive: true });
   const module = optimise(lowered, { level, mpi, verify, limits: SWEEP_LIMITS });
+  const machine = MACHINES[options.machine];
   const layout = layoutFor(module, options);
   const ptx =
     options.ptx === true
       ? String(await generate(module, "ptx", options, installation))
       : options.ptx || undefined;
   const [host, embedded = ""] = await Promise.all([
-    objectOf("host", emitHost(module, layout), module, options),
+    objectOf("host", emitHost(module, layout, machine), module, options),
     simulate ? buildForSimulator(emitGpu(module, layout, SIMULATED), store, ptx) : ptx,
   ]);
   const files = embeddingFiles(embedded, "");
@@ -109,7 +111,7 @@ export async function leanLinker(
     await installation.runtimeLibrary(),
   ];
   return async (cpuLevel, path) => {
-    const cpu = await objectOf("cpu", emitCpu(module, layout, cpuLevel), module, options);
+    const cpu = await objectOf("cpu", emitCpu(module, layout, machine, cpuLevel), module, options);
     await make(path, store, files, [
       [
         installation.tools.cc,

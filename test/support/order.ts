@@ -4,6 +4,7 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 /** The formats' tests are short, but start hundreds of processes, which is quick only while a worker is small. */
 const FIRST = [
   "formats/",
+  "arm/",
   "samples/",
   "gradients/",
   "cases/",

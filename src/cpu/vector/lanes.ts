@@ -2,7 +2,7 @@
 import { Arithmetic, storedType } from "../../llvm/arithmetic.ts";
 import { Memory } from "../../llvm/memory.ts";
 import { llvm, type Unit, type Value } from "../../llvm/unit.ts";
-import { CACHE_LINE } from "../../llvm/x86-linux.ts";
+import { CACHE_LINE } from "../../llvm/machines/machine.ts";
 import { BYTES, isFloating, type ScalarType } from "../../numeric/scalar.ts";
 import type { Width } from "../plan.ts";
 
@@ -170,13 +170,13 @@ export class Lanes {
         store ${many} %b, ${many}* %place, align ${BYTES[type]}`;
       const inMemory = this.vector.toStored(type, values);
       this.helper("store", stored, "void", [`${one}*`, many], body, first, inMemory);
-    } else if (this.width.set.hasMaskRegisters) this.storeMasked(type, first, values, mask);
+    } else if (this.width.set.maskedStores === "free") this.storeMasked(type, first, values, mask);
     else
       this.unit.when(
         this.all(mask),
         () => this.store(type, first, values),
         () =>
-          BYTES[type] > 1
+          this.width.set.maskedStores === "wide" && BYTES[type] > 1
             ? this.storeMasked(type, first, values, mask)
             : this.storeEach(type, first, values, mask),
       );
@@ -214,7 +214,17 @@ export class Lanes {
   }
 
   private bits(mask: Value): Value {
-    return this.builder.CreateBitCast(mask, this.builder.getIntNTy(this.count));
+    const { unit, builder, count } = this;
+    const packed = builder.getIntNTy(count);
+    if (this.width.set.packsMasks) return builder.CreateBitCast(mask, packed);
+    // LLVM would take the lanes out one by one. Adding up a power of two for each takes three instructions.
+    const word = `i${Math.max(count, 16)}`;
+    const [words, flags] = [`<${count} x ${word}>`, this.vector.typeName("bool")];
+    const powers = Array.from({ length: count }, (_, lane) => `${word} ${1n << BigInt(lane)}`);
+    const body = `%r = select ${flags} %a, ${words} <${powers.join(", ")}>, ${words} zeroinitializer`;
+    const add = unit.declare(`llvm.vector.reduce.add.v${count}${word}`, word, [words]);
+    const sum = unit.call(add, this.helper("powers", "bool", words, [flags], body, mask));
+    return builder.CreateZExtOrTrunc(sum, packed);
   }
 
   private lowestBit(bits: Value): Value {

@@ -70,7 +70,7 @@ export class MarchBox implements VectorSurroundings {
     this.lanes = lanes;
     this.across = new Lanes(unit, {
       set,
-      lanes: Math.min(lanes.count, set.registerBytes / Math.max(...sizes)),
+      lanes: Math.min(lanes.count, set.vectorBytes / Math.max(...sizes)),
     });
     this.outputs = kernel.outputs.map((output) => ({ ...this.track(output.plane.type), output }));
     for (const read of readsOf(kernel)) {

@@ -56,7 +56,7 @@ function isRunTimeDivision(
 }
 
 /**
- * x86 divides no vectors of integers, but a quotient of 32-bit numbers in `double` truncates to the exact
+ * Neither x86 nor Arm divides vectors of integers, but a quotient of 32-bit numbers in `double` truncates to the exact
  * one.
  */
 function emitDivision(

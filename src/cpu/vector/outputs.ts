@@ -5,7 +5,7 @@
 import type { Neighbour } from "../../ir/ir.ts";
 import { isOwnElement } from "../../ir/plane-uses.ts";
 import type { Value } from "../../llvm/unit.ts";
-import { CACHE_LINE } from "../../llvm/x86-linux.ts";
+import { CACHE_LINE } from "../../llvm/machines/machine.ts";
 import { BYTES, type ScalarType } from "../../numeric/scalar.ts";
 import type { Box } from "../box.ts";
 import type { VectorPlan } from "../plan.ts";
@@ -62,13 +62,12 @@ export class Outputs {
     unit.continueAt(done);
   }
 
-  /** Stores past the caches keep no order with the one that tells another thread of them. */
+  /** Stores past the caches may keep no order with the one that tells another thread of them. */
   finish(): void {
     const { unit } = this.box;
-    if (this.plan.prefetches && this.bypassing.length > 0)
-      unit.when(this.box.hasTraffic("bypass"), () =>
-        unit.call(unit.declare("llvm.x86.sse.sfence", "void", [])),
-      );
+    const { storeFence } = this.lanes.width.set;
+    if (storeFence && this.plan.prefetches && this.bypassing.length > 0)
+      unit.when(this.box.hasTraffic("bypass"), () => unit.call(unit.declare(storeFence, "void", [])));
   }
 
   /** The one that meets each row first. Where flags choose, the cell's own value is taken to be the rare choice. */

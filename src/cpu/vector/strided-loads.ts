@@ -15,13 +15,6 @@ import type { Lanes } from "./lanes.ts";
 const STEEPEST = 4;
 const WORD = BYTES.int;
 
-/** By a vector's bytes: the intrinsic that picks any of its words for each place, and their type there. */
-const PERMUTES: Readonly<Record<number, readonly [string, string] | undefined>> = {
-  16: ["llvm.x86.avx.vpermilvar.ps", "float"],
-  32: ["llvm.x86.avx2.permd", "i32"],
-  64: ["llvm.x86.avx512.permvar.si.512", "i32"],
-};
-
 /** The index from which vectors are loaded, and each lane's distance from there. Both are `int`s. */
 export interface Placement {
   readonly start: Value;
@@ -41,8 +34,7 @@ export interface StridedRead extends Stride {
 }
 
 export function suitsStridedLoad({ count, width }: Lanes, type: ScalarType, slope: number): boolean {
-  const bytes = count * BYTES[type];
-  const fits = BYTES[type] >= WORD && bytes in PERMUTES && bytes <= width.set.registerBytes;
+  const fits = BYTES[type] >= WORD && count * BYTES[type] in width.set.permutes;
   return fits && slope !== 0 && Math.abs(slope) <= STEEPEST;
 }
 
@@ -74,10 +66,15 @@ export function loadStrided(lanes: Lanes, read: StridedRead, mask: Value): Value
 }
 
 /** Each lane takes the one at its offset, modulo their number. */
-function permute({ unit, vector, count }: Lanes, type: ScalarType, values: Value, offsets: Value): Value {
+function permute(
+  { unit, vector, count, width }: Lanes,
+  type: ScalarType,
+  values: Value,
+  offsets: Value,
+): Value {
   const { builder } = unit;
   const bytes = count * BYTES[type];
-  const [name, word] = PERMUTES[bytes]!;
+  const [name, word] = width.set.permutes[bytes]!;
   const [words, places] = [word, "i32"].map((each) => `<${bytes / WORD} x ${each}>`);
   let chosen = offsets;
   if (BYTES[type] > WORD) {

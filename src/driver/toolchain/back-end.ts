@@ -8,8 +8,8 @@ import { longFunctionsOf } from "../../host/signatures.ts";
 import type { Kernel, Module } from "../../ir/ir.ts";
 import { layOut, type ProgramLayout } from "../../llvm/abi.ts";
 import type { Tiling } from "../../llvm/tiled-abi.ts";
+import { MACHINES } from "../../llvm/machines/index.ts";
 import { NVIDIA_WARP } from "../../llvm/warps.ts";
-import { LIBRARIES } from "../../llvm/x86-linux.ts";
 import { listingOf } from "../../passes/ranks/companions.ts";
 import { emitGpu } from "../../ptx/emit.ts";
 import { repair } from "../../ptx/repair.ts";
@@ -23,6 +23,7 @@ import { explain } from "../explain/loops.ts";
 import type { Installation } from "../installation.ts";
 import { EMBEDDING_SOURCE, embeddingFiles } from "./embedding.ts";
 import { assembleLibrary, type LibraryFiles, type Link } from "./library.ts";
+import { LIBRARIES } from "./linking.ts";
 import type { CompileOptions, TextForm } from "../options.ts";
 import { disassemblePtx } from "./sass.ts";
 import { llvmArguments, type Target } from "./targets.ts";
@@ -36,7 +37,10 @@ interface Build {
   readonly workshop: Workshop;
 }
 
-const EMITTERS = { host: emitHost, cpu: emitCpu, gpu: emitGpu };
+function emit({ module, layout, options }: Build, target: Target): string {
+  if (target === "gpu") return emitGpu(module, layout);
+  return (target === "host" ? emitHost : emitCpu)(module, layout, MACHINES[options.machine]);
+}
 
 export function layoutFor(
   module: Module,
@@ -111,7 +115,7 @@ function llvmTool({ installation }: Build, name: string): string {
 
 /** Writes a target's LLVM IR, and gives the command that optimises it. */
 function optimiser(build: Build, target: Target, ...output: string[]): CommandWords {
-  build.workshop.write(`${target}.ll`, EMITTERS[target](build.module, build.layout));
+  build.workshop.write(`${target}.ll`, emit(build, target));
   const { opt } = llvmArguments(target, build.options, longFunctionsOf(build.module));
   return [llvmTool(build, "opt"), ...opt, `${target}.ll`, ...output];
 }

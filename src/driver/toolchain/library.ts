@@ -5,7 +5,7 @@ import { entries, header, symbolsOf } from "../../bindings/c.ts";
 import type { Library } from "../../bindings/library.ts";
 import { nodeModule, nodeTypes } from "../../bindings/node.ts";
 import { PYTHON_SUPPORT, pythonModule } from "../../bindings/python.ts";
-import { SHARED } from "../../llvm/x86-linux.ts";
+import { SHARED } from "./linking.ts";
 import type { Installation } from "../installation.ts";
 import type { Workshop } from "./workshop.ts";
 

@@ -1,7 +1,9 @@
 /** What `--link` names: sorts it, and compiles the sources among it. */
 import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { MACHINE_NAMES, type MachineName, MACHINES } from "../../llvm/machines/index.ts";
 import { describeSystemError, OutsideCodeError, SetupError, UsageError } from "../failures.ts";
+import { type CompileOptions, OWN_MACHINE } from "../options.ts";
 import { findCudaTool } from "./sass.ts";
 import type { CommandWords, Workshop } from "./workshop.ts";
 
@@ -48,6 +50,21 @@ function requireFile(path: string): void {
   }
 }
 
+/** An archive is judged by its first object. A file that holds none, such as a linker script, is left to the linker. */
+function requireMachine(path: string, machine: MachineName): void {
+  const isSource = kindOf(path) === "cuda";
+  const bytes = readFileSync(path);
+  const header = isSource ? -1 : bytes.indexOf("\x7fELF");
+  const number = header >= 0 && header + 20 <= bytes.length ? bytes.readUInt16LE(header + 18) : undefined;
+  const own = MACHINE_NAMES.find((name) => MACHINES[name].elfNumber === number);
+  if (own && own !== machine)
+    throw new UsageError(`cannot link '${path}': it was compiled for ${own}, and the target is ${machine}`);
+  if (machine !== OWN_MACHINE && (isSource || bytes.includes(CUDA_MARK)))
+    throw new UsageError(
+      `cannot link '${path}': CUDA code needs the toolkit of ${machine}, so run scoutc on such a machine`,
+    );
+}
+
 function requireNvcc(purpose: string): string {
   const nvcc = findCudaTool("nvcc");
   if (nvcc) return nvcc;
@@ -56,9 +73,12 @@ function requireNvcc(purpose: string): string {
   );
 }
 
-/** As in Scout itself, a C compiler fuses no multiply-add unasked. GPU code is for the oldest GPU, and as PTX for all later. */
+/**
+ * So that C means the same on every machine, no multiply-add is fused unasked, and `char` has a sign. GPU code is for
+ * the oldest GPU, and as PTX for all later.
+ */
 function compilerFor(source: string, cc: string): CommandWords {
-  if (kindOf(source) === "c") return [cc, "-O2", "-fPIC", "-ffp-contract=off"];
+  if (kindOf(source) === "c") return [cc, "-O2", "-fPIC", "-ffp-contract=off", "-fsigned-char"];
   return [requireNvcc(`linking '${source}'`), "-O2", "-Xcompiler=-fPIC", "-arch=sm_75"];
 }
 
@@ -93,9 +113,8 @@ function searching(folder: string): string[] {
 }
 
 export async function prepareInputs(
-  given: readonly string[],
+  { link: given = [], debug, machine }: CompileOptions,
   cc: string,
-  debug: boolean,
   workshop: Workshop,
 ): Promise<LinkInputs> {
   const all = (...kinds: Kind[]): string[] => [
@@ -103,6 +122,7 @@ export async function prepareInputs(
   ];
   const named = all("c", "cuda", "object", "shared");
   named.forEach(requireFile);
+  for (const path of all("cuda", "object", "shared")) requireMachine(path, machine);
 
   const attempts = await Promise.all(
     all("c", "cuda").map(async (source, n) => {

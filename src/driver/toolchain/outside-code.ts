@@ -6,7 +6,7 @@ import { existsSync } from "node:fs";
 import { externalCode, prototypeOf, twinOf } from "../../bindings/externals.ts";
 import { type Diagnostic, hasErrors } from "../../diagnostics/diagnostic.ts";
 import { codeSymbolOf, type External } from "../../ir/exports.ts";
-import { LIBRARIES, SHARED } from "../../llvm/x86-linux.ts";
+import { LIBRARIES, SHARED } from "./linking.ts";
 import { OutsideCodeError } from "../failures.ts";
 import type { Installation } from "../installation.ts";
 import type { CompileOptions } from "../options.ts";
@@ -59,10 +59,11 @@ async function prepareWith(
   cc: string,
   runtime: string,
   externals: readonly External[],
-  { link = [], library, debug = false }: CompileOptions,
+  options: CompileOptions,
   workshop: Workshop,
 ): Promise<OutsideCode> {
-  const inputs = await prepareInputs(link, cc, debug, workshop);
+  const { link = [], library } = options;
+  const inputs = await prepareInputs(options, cc, workshop);
   const words = [workshop.pathOf("externals.o"), "-Wl,--as-needed", ...inputs.words];
   workshop.write("trial.c", "int main(void) { return 0; }\n");
   const frame = library ? [...SHARED, "-Wl,-z,defs"] : [workshop.pathOf("trial.c")];

@@ -1,6 +1,6 @@
 /** The limits of each target on a sweep, and the flags that `opt` and `llc` get for it. */
 import { CPU_LIMITS } from "../../cpu/limits.ts";
-import { LLC_MACHINE } from "../../llvm/x86-linux.ts";
+import { MACHINES } from "../../llvm/machines/index.ts";
 import { GPU_LIMITS } from "../../ptx/limits.ts";
 import type { CompileOptions } from "../options.ts";
 
@@ -43,18 +43,19 @@ function sparing(longFunctions: readonly string[]): string[] {
 /** Scout's level chooses Scout's passes. Kernels get the same treatment from LLVM at every level. */
 export function llvmArguments(
   target: Target,
-  { fp, debug }: Pick<CompileOptions, "fp" | "debug">,
+  { fp, debug, machine }: Pick<CompileOptions, "fp" | "debug" | "machine">,
   longFunctions: readonly string[] = [],
 ): LlvmArguments {
   const fast = fp === "fast";
+  const forMachine = [`-mtriple=${MACHINES[machine].triple}`, "-relocation-model=pic"];
   switch (target) {
     case "host": {
       const level = debug ? "-O0" : "-O1";
       const opt = debug || longFunctions.length === 0 ? [level] : sparing(longFunctions);
-      return { opt, llc: [level, ...LLC_MACHINE, ...(fast ? FAST : EXACT)] };
+      return { opt, llc: [level, ...forMachine, ...(fast ? FAST : EXACT)] };
     }
     case "cpu":
-      return { opt: KERNEL_PASSES, llc: ["-O2", ...LLC_MACHINE, ...(fast ? FAST : EXACT)] };
+      return { opt: KERNEL_PASSES, llc: ["-O2", ...forMachine, ...(fast ? FAST : EXACT)] };
     case "gpu":
       return {
         opt: [...KERNEL_PASSES, "-vectorize-slp=false"],

@@ -1,8 +1,7 @@
 #include "pages.h"
 #include "division.h"
+#include "os/machine.h"
 #include <sys/mman.h>
-
-enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
 // Each stretch of huge pages is a mapping to Linux, and a process may have some 65,000.
 enum { MOST_HUGE_STRETCHES = 256 };
@@ -27,17 +26,19 @@ static void advise(ScoutWord first, ScoutWord end, int advice) {
 // Only a huge page that is nearly all this rank's is worth its memory. Allocating has touched the first
 // already.
 static void choose_pages(const ScoutPlane *plane, ScoutPart own, ScoutWord block) {
-  ScoutWord first = (block + PAGE - 1) & -(ScoutWord)PAGE, end = (block + plane->bytes) & -(ScoutWord)PAGE;
-  advise(block & -(ScoutWord)PAGE, end + PAGE, MADV_NOHUGEPAGE);
+  // A huge page stands for one page of 8-byte entries.
+  ScoutWord page = (ScoutWord)scout_page_bytes(), huge = page / 8 * page;
+  ScoutWord first = (block + page - 1) & -page, end = (block + plane->bytes) & -page;
+  advise(block & -page, end + page, MADV_NOHUGEPAGE);
   advise(first, end, MADV_DONTNEED);
   for (int64_t layer = 0; layer < plane->type->layers; layer++) {
     ScoutStretches stretches = scout_stretches(plane, layer, own);
-    if (stretches.bytes < HUGE_PAGE || stretches.count * plane->type->layers > MOST_HUGE_STRETCHES) return;
+    if (stretches.bytes < huge || stretches.count * plane->type->layers > MOST_HUGE_STRETCHES) return;
     ScoutWord start = block + stretches.offset;
-    size_t slack = (size_t)scout_least((int64_t)stretches.bytes / BYTES_PER_WASTED, HUGE_PAGE / 2);
+    size_t slack = (size_t)scout_least((int64_t)stretches.bytes / BYTES_PER_WASTED, (int64_t)huge / 2);
     for (int64_t n = 0; n < stretches.count; n++, start += stretches.stride) {
-      ScoutWord low = (start - slack + HUGE_PAGE - 1) & -(ScoutWord)HUGE_PAGE;
-      ScoutWord high = (start + stretches.bytes + slack) & -(ScoutWord)HUGE_PAGE;
+      ScoutWord low = (start - slack + huge - 1) & -huge;
+      ScoutWord high = (start + stretches.bytes + slack) & -huge;
       advise(low < first ? first : low, high > end ? end : high, MADV_HUGEPAGE);
     }
   }

@@ -1,10 +1,11 @@
 #include "address_space.h"
+#include "machine.h"
 #include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/resource.h>
 
-enum { PAGE_BYTES = 4096, SHARES = 8 };
+enum { SHARES = 8 };
 
 static size_t limit_of(int resource) {
   struct rlimit limit;
@@ -18,16 +19,16 @@ size_t scout_address_room(void) {
   if (all == SIZE_MAX && data == SIZE_MAX) return SIZE_MAX;
   FILE *usage = fopen("/proc/self/statm", "re");
   if (usage && fscanf(usage, "%zu %*u %*u %*u %*u %zu", &allPages, &dataPages) == 2) {
-    all = left_of(all, allPages * PAGE_BYTES);
-    data = left_of(data, dataPages * PAGE_BYTES);
+    all = left_of(all, allPages * (size_t)scout_page_bytes());
+    data = left_of(data, dataPages * (size_t)scout_page_bytes());
   }
   if (usage) fclose(usage);
   return all < data ? all : data;
 }
 
 size_t scout_address_share(size_t wanted, size_t needed) {
-  size_t share = left_of(scout_address_room(), needed) / SHARES;
-  return (share < wanted ? share : wanted) / PAGE_BYTES * PAGE_BYTES;
+  size_t share = left_of(scout_address_room(), needed) / SHARES, page = (size_t)scout_page_bytes();
+  return (share < wanted ? share : wanted) / page * page;
 }
 
 void scout_keep_one_heap(void) {

@@ -27,9 +27,12 @@ typedef struct {
 
 ScoutCaches scout_cpu_caches(void);
 
+// Arm machines have pages of 4, 16 or 64 KiB.
+int64_t scout_page_bytes(void);
+
 // For each turn of a loop that waits for another core.
 void scout_spin_pause(void);
 
 // The first has this thread round to nearest, keep subnormals and trap nothing, and gives its old modes.
-unsigned scout_reset_floating_point(void);
-void scout_restore_floating_point(unsigned modes);
+uint64_t scout_reset_floating_point(void);
+void scout_restore_floating_point(uint64_t modes);

@@ -20,7 +20,7 @@ struct ScoutStackSwitch {
   void *data;
 };
 
-// makecontext promises only ints, but glibc passes whole pointers on x86-64.
+// makecontext promises only ints, but glibc passes whole pointers on x86-64 and AArch64.
 void scout_call_on_stack(void (*function)(void *data), void *data, char *stack, size_t bytes,
                          ScoutStackSwitch **current) {
   ScoutStackSwitch both;

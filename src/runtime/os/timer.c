@@ -1,9 +1,9 @@
 #include "timer.h"
+#include "processor.h"
 #include <errno.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 #include <time.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 // The linker defines these around the section in which src/host/signatures.ts puts the program's functions.
@@ -19,7 +19,7 @@ int scout_thread_id(void) { return (int)syscall(SYS_gettid); }
 static void tick(int number, siginfo_t *details, void *state) {
   (void)number, (void)details;
   int reason = errno;
-  uintptr_t address = (uintptr_t)((ucontext_t *)state)->uc_mcontext.gregs[REG_RIP];
+  uintptr_t address = scout_interrupted_address(state);
   onTick(address >= (uintptr_t)__start_scout_host && address < (uintptr_t)__stop_scout_host);
   errno = reason;
 }

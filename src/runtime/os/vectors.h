@@ -1,7 +1,13 @@
 // What vector code in C needs of each of the SCOUT_CPU_LEVELS: an attribute for its functions, and fused
-// multiply-adds on its registers, which have 16, 32 and 64 bytes.
+// multiply-adds on its registers. Those of the baseline have 16 bytes, and only x86 has wider ones.
 #pragma once
 
+#ifdef __aarch64__
+#include <arm_neon.h>
+
+#define scout_fma_baseline_float(a, b, c) vfmaq_f32(c, a, b)
+#define scout_fma_baseline_double(a, b, c) vfmaq_f64(c, a, b)
+#else
 #include <immintrin.h>
 #include <math.h>
 
@@ -22,6 +28,7 @@ static inline __m128d scout_fma_baseline_double(__m128d a, __m128d b, __m128d c)
 #define SCOUT_AVX512 __attribute__((target("avx512f,avx512dq")))
 #define scout_fma_avx512_float _mm512_fmadd_ps
 #define scout_fma_avx512_double _mm512_fmadd_pd
+#endif
 
 // The listed entries of two vectors in a row. GCC has the first form only from version 12 on.
 #ifdef __clang__

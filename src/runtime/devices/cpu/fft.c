@@ -42,6 +42,7 @@ static inline int reversed(int index, int count) {
 #include "fft_vectors.inc"
 #undef TARGET
 
+#ifdef SCOUT_AVX2
 #define TARGET SCOUT_AVX2
 #define REAL float
 #define LANES 8
@@ -62,13 +63,19 @@ static inline int reversed(int index, int count) {
 #define LANES 8
 #define OWN(name) name##_avx512_double
 #include "fft_vectors.inc"
+#endif
 
+// A level without a version of its own takes the baseline's.
 static const Version *version_for(const ScoutDevice *device, int64_t scalarBytes) {
   static const Version *const VERSIONS[SCOUT_CPU_LEVELS][2] = {
       {&version_baseline_float, &version_baseline_double},
+#ifdef SCOUT_AVX2
       {&version_avx2_float, &version_avx2_double},
-      {&version_avx512_float, &version_avx512_double}};
-  return VERSIONS[((const ScoutCpu *)device)->level][scalarBytes == sizeof(double)];
+      {&version_avx512_float, &version_avx512_double},
+#endif
+  };
+  bool isDouble = scalarBytes == sizeof(double);
+  return VERSIONS[((const ScoutCpu *)device)->level][isDouble] ?: VERSIONS[0][isDouble];
 }
 
 // A tile is a vector's worth of turns of the first loop.

@@ -126,7 +126,7 @@ static ScoutStatus check_and_run(const ScoutExport *function, bool onGpu, const 
 static ScoutStatus call(int64_t index, bool onGpu, const ScoutWord *arguments, const ScoutWord *details,
                         ScoutWord *result) {
   locale_t callerLocale = uselocale(plainLocale);
-  unsigned callerModes = scout_reset_floating_point();
+  uint64_t callerModes = scout_reset_floating_point();
   ScoutStatus status = check_and_run(&scout_library.exports[index], onGpu, arguments, details, result);
   scout_restore_floating_point(callerModes);
   uselocale(callerLocale);

@@ -1,6 +1,5 @@
 #include "convert.h"
 #include "number_text.h"
-#include <emmintrin.h>
 #include <math.h>
 #include <string.h>
 
@@ -129,12 +128,13 @@ static void reverse_bytes(char *bytes, size_t size) {
 
 // Does so to numbers of 2, 4 or 8 bytes in a row, in whole vectors, and gives how many those hold.
 static size_t reverse_vectors(char *numbers, size_t size, size_t count) {
-  size_t bytes = count * size / sizeof(__m128i) * sizeof(__m128i);
-  for (__m128i *at = (__m128i *)numbers; (char *)at < numbers + bytes; at++) {
-    __m128i words = _mm_loadu_si128(at);
-    if (size == 4) words = _mm_shufflehi_epi16(_mm_shufflelo_epi16(words, 0xb1), 0xb1);
-    if (size == 8) words = _mm_shufflehi_epi16(_mm_shufflelo_epi16(words, 0x1b), 0x1b);
-    _mm_storeu_si128(at, _mm_or_si128(_mm_slli_epi16(words, 8), _mm_srli_epi16(words, 8)));
+  typedef uint16_t Pairs __attribute__((vector_size(16), aligned(1), may_alias));
+  size_t bytes = count * size / sizeof(Pairs) * sizeof(Pairs);
+  for (Pairs *at = (Pairs *)numbers; (char *)at < numbers + bytes; at++) {
+    Pairs p = *at;
+    if (size == 4) p = (Pairs){p[1], p[0], p[3], p[2], p[5], p[4], p[7], p[6]};
+    if (size == 8) p = (Pairs){p[3], p[2], p[1], p[0], p[7], p[6], p[5], p[4]};
+    *at = p << 8 | p >> 8;
   }
   return bytes / size;
 }

@@ -1,5 +1,6 @@
 #include "input.h"
 #include "os/host_memory.h"
+#include "os/machine.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -8,13 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-  BUFFER_BYTES = 1 << 17,
-  PREFIX_BYTES = 8,
-  PAGE_BYTES = 4096,
-  HUGE_BYTES = 1 << 22,
-  MOST_PIPED_BYTES = 1 << 30
-};
+enum { BUFFER_BYTES = 1 << 17, PREFIX_BYTES = 8, HUGE_BYTES = 1 << 22, MOST_PIPED_BYTES = 1 << 30 };
 
 static bool read_once(ScoutInput *input, char *to, size_t most, size_t *got) {
   if (input->source) return input->source->read(input->source, to, most, got);
@@ -104,7 +99,7 @@ static bool grow(ScoutInput *input, size_t capacity) {
   if (!grown) return scout_refuse_errno(&input->file, ENOMEM);
   input->buffer = grown;
   // Faulting small pages in would take longer than the reading.
-  size_t skipped = -(uintptr_t)grown % PAGE_BYTES;
+  size_t skipped = -(uintptr_t)grown % (size_t)scout_page_bytes();
   if (input->size >= HUGE_BYTES) madvise(grown + skipped, capacity - skipped, MADV_HUGEPAGE);
   return true;
 }
