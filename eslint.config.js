@@ -14,6 +14,7 @@ const MAY_IMPORT = {
   passes: ["diagnostics", "numeric", "ir"],
   llvm: ["diagnostics", "numeric", "runtime", "ir"],
   ptx: ["diagnostics", "numeric", "runtime", "ir", "llvm"],
+  opencl: [],
   cpu: ["diagnostics", "numeric", "runtime", "ir", "llvm"],
   bindings: ["diagnostics", "numeric", "ir"],
   host: ["diagnostics", "numeric", "runtime", "ir", "llvm"],

@@ -14,7 +14,7 @@ import { copyTools } from "./tools.js";
 import { GCC_VERSION, GLIBC, gnu, PREFIX, take, takenPackages, TRIPLE } from "./toolchain.js";
 
 /** `--mpi` compiles its part of the runtime for the machine's MPI, and `--target` compiles the rest. */
-const SOURCES = /^src\/(runtime\/.*\.(c|h|inc|scout)|bindings\/.*\.(py|cjs))$/;
+const SOURCES = /^src\/(runtime\/.*\.(c|h|inc|scout)|bindings\/.*\.(py|cjs)|opencl\/.*\.cl)$/;
 const ARCHIVES = [
   "lib/libpng16.a",
   "lib/libz.a",

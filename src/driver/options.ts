@@ -4,7 +4,7 @@ import { NVIDIA_WARP, type WarpWidth } from "../llvm/warps.ts";
 import type { GpuPlatform } from "../ptx/platform.ts";
 import type { PullbackRequest } from "../sema/pullback.ts";
 
-export const TEXT_FORMS = ["ast", "ir", "llvm", "llvm-gpu", "ptx", "asm", "sass"] as const;
+export const TEXT_FORMS = ["ast", "ir", "llvm", "llvm-gpu", "ptx", "opencl", "asm", "sass"] as const;
 export const FLOATING_POINT_MODES = ["default", "strict", "fast"] as const;
 
 export type TextForm = (typeof TEXT_FORMS)[number];

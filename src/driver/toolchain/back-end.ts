@@ -1,4 +1,5 @@
 /** From optimised Scout IR to a product: emits LLVM IR for the host, the CPU and the GPU, and runs the tools on it. */
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Library } from "../../bindings/library.ts";
 import { emitCpu } from "../../cpu/emit.ts";
@@ -10,6 +11,7 @@ import { layOut, type ProgramLayout } from "../../llvm/abi.ts";
 import type { Tiling } from "../../llvm/tiled-abi.ts";
 import { MACHINES } from "../../llvm/machines/index.ts";
 import { NVIDIA_WARP } from "../../llvm/warps.ts";
+import { printOpenCl } from "../../opencl/print.ts";
 import { listingOf } from "../../passes/ranks/companions.ts";
 import { emitGpu } from "../../ptx/emit.ts";
 import { repair } from "../../ptx/repair.ts";
@@ -101,6 +103,8 @@ export function generate(
         return workshop.run(optimiser(build, "gpu", "-S"));
       case "ptx":
         return makePtx(build);
+      case "opencl":
+        return makeOpenCl(build);
       case "asm":
         return showAssembly(build);
       case "sass":
@@ -126,14 +130,25 @@ function translate(build: Build, target: Target, ...output: string[]): Promise<s
   return inBackground(build.workshop.run(optimiser(build, target), llc));
 }
 
-function makePtx(build: Build): Promise<string> {
+/** The GPU's kernels as optimised LLVM IR, of which both PTX and OpenCL C are made. */
+function optimiseGpu(build: Build): Promise<string> {
+  const optimised = build.workshop.run(optimiser(build, "gpu", "-S", "-preserve-ll-uselistorder"));
+  return inBackground(optimised.then((llvm) => repair("llvm", llvm)));
+}
+
+async function makePtx(build: Build, kernels = optimiseGpu(build)): Promise<string> {
   const { workshop, options } = build;
-  const select = async (optimised: string): Promise<string> => {
-    workshop.write("repaired.ll", repair("llvm", optimised));
-    const { llc } = llvmArguments("gpu", options);
-    return repair("ptx", await workshop.run([llvmTool(build, "llc"), ...llc, "repaired.ll", "-o", "-"]));
-  };
-  return inBackground(workshop.run(optimiser(build, "gpu", "-S", "-preserve-ll-uselistorder")).then(select));
+  if (options.warp !== NVIDIA_WARP) return "";
+  workshop.write("repaired.ll", await kernels);
+  const { llc } = llvmArguments("gpu", options);
+  return repair("ptx", await workshop.run([llvmTool(build, "llc"), ...llc, "repaired.ll", "-o", "-"]));
+}
+
+async function makeOpenCl(build: Build, kernels = optimiseGpu(build)): Promise<string> {
+  const part = (file: string): string =>
+    readFileSync(join(build.installation.root, "src/opencl", file), "utf8");
+  const parts = { prelude: part("prelude.cl"), ownKernels: part("own-kernels.cl") };
+  return printOpenCl(await kernels, build.options.warp, parts);
 }
 
 async function showLlvm(build: Build): Promise<string> {
@@ -152,13 +167,14 @@ async function showAssembly(build: Build): Promise<string> {
 async function prepareLink(build: Build, outside: readonly string[]): Promise<Link> {
   const { module, layout, options, installation, workshop } = build;
   const cpu = translate(build, "cpu", "-filetype=obj", "-o", "cpu.o");
-  const ptx = options.warp === NVIDIA_WARP ? makePtx(build) : Promise.resolve("");
+  const kernels = optimiseGpu(build);
+  const [ptx, opencl] = [makePtx(build, kernels), makeOpenCl(build, kernels)].map(inBackground);
   const host = translate(build, "host", "-filetype=obj", "-o", "host.o");
   const extra = options.extraGpu?.build(emitGpu(module, layout, options.extraGpu.platform), ptx);
-  const [runtime] = await Promise.all([installation.runtimeLibrary(), cpu, ptx, host, extra]);
+  const [runtime] = await Promise.all([installation.runtimeLibrary(), cpu, ptx, opencl, host, extra]);
 
   const mpi = options.mpi ? (await installation.mpi()).linkWords : [];
-  for (const [name, text] of Object.entries(embeddingFiles(await (extra ?? ptx), "")))
+  for (const [name, text] of Object.entries(embeddingFiles(await (extra ?? ptx), await opencl)))
     workshop.write(name, text);
   return async (output, ...words) => {
     await workshop.run([

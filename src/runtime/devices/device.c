@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const ScoutBackEnd scoutCpuBackEnd, scoutCudaBackEnd;
+extern const ScoutBackEnd scoutCpuBackEnd, scoutCudaBackEnd, scoutOpenClBackEnd;
 
-// To add a back end for GPUs, declare its table above and list it here. They are tried in this order.
-static const ScoutBackEnd *const GPUS[] = {&scoutCudaBackEnd, NULL};
+// SCOUT_DEVICE names one of these. `auto` tries only the first.
+static const ScoutBackEnd *const GPUS[] = {&scoutCudaBackEnd, &scoutOpenClBackEnd, NULL};
 
 enum { MOST_THREADS = 4096 };
 
@@ -40,24 +40,22 @@ static ScoutStatus open_cpu(ScoutContext *context, const char *setting) {
 }
 
 // `demand` is the setting that forbids falling back to the CPU, or null.
-static ScoutStatus open_gpu(ScoutContext *context, int ordinal, const char *demand) {
-  ScoutDevice *gpu = NULL;
-  for (const ScoutBackEnd *const *each = GPUS; *each && (!gpu || gpu->state == SCOUT_DEVICE_ABSENT); each++) {
-    if (gpu) SCOUT_CALL(gpu, close);
-    if (!(gpu = open_with(*each, (ScoutDeviceRequest){context->program, ordinal, 0})))
-      return scout_out_of_memory(context);
-  }
+static ScoutStatus open_gpu(ScoutContext *context, const ScoutBackEnd *backEnd, int ordinal,
+                            const char *demand) {
+  ScoutDevice *gpu = open_with(backEnd, (ScoutDeviceRequest){context->program, ordinal, 0});
+  if (!gpu) return scout_out_of_memory(context);
   if (gpu->state == SCOUT_DEVICE_READY) {
     context->device = gpu;
     context->kernelSide = gpu->backEnd->hasOwnMemory ? SCOUT_DEVICE : SCOUT_HOST;
     return SCOUT_OK;
   }
   ScoutStatus status = SCOUT_OK;
-  const char *reason = gpu->error;
-  if (demand && context->inLibrary) status = scout_fail(context, NULL, "there is no usable GPU: %s", reason);
+  const char *reason = gpu->error, *wanted = backEnd == *GPUS ? "GPU" : "OpenCL device";
+  if (demand && context->inLibrary)
+    status = scout_fail(context, NULL, "there is no usable %s: %s", wanted, reason);
   else if (demand)
-    status =
-        scout_fail(context, NULL, "SCOUT_DEVICE is `%s`, but there is no usable GPU: %s", demand, reason);
+    status = scout_fail(context, NULL, "SCOUT_DEVICE is `%s`, but there is no usable %s: %s", demand, wanted,
+                        reason);
   else if (gpu->state == SCOUT_DEVICE_UNUSABLE && !context->inLibrary)
     fprintf(stderr, "note: running on the CPU, since the GPU cannot be used: %.*s\n",
             (int)strcspn(reason, "\n"), reason);
@@ -65,16 +63,29 @@ static ScoutStatus open_gpu(ScoutContext *context, int ordinal, const char *dema
   return status;
 }
 
+static bool is_auto(const char *setting) { return !setting || !*setting || strcmp(setting, "auto") == 0; }
+
+// What stands before any colon, or null if that is no GPU's back end.
+static const ScoutBackEnd *gpu_named(const char *setting) {
+  if (is_auto(setting)) return *GPUS;
+  const ScoutBackEnd *const *each = GPUS;
+  size_t length = strcspn(setting, ":");
+  while (*each && !(strlen((*each)->name) == length && strncmp(setting, (*each)->name, length) == 0)) each++;
+  return *each;
+}
+
 static ScoutStatus choose(ScoutContext *context, const char *setting) {
   int usual = context->ranks ? context->ranks->gpuOrdinal : 0;
-  if (!setting || !*setting || strcmp(setting, "auto") == 0)
-    return scout_count_device_work(context->program) > 0 ? open_gpu(context, usual, NULL) : SCOUT_OK;
+  const ScoutBackEnd *backEnd = gpu_named(setting);
+  if (is_auto(setting))
+    return scout_count_device_work(context->program) > 0 ? open_gpu(context, backEnd, usual, NULL) : SCOUT_OK;
   if (strcmp(setting, "cpu") == 0) return SCOUT_OK;
-  if (strcmp(setting, "gpu") == 0) return open_gpu(context, usual, setting);
-  int ordinal = strncmp(setting, "gpu:", 4) == 0 ? parse_count(setting + 4) : -1;
-  if (ordinal >= 0) return open_gpu(context, ordinal, setting);
-  return scout_bad_usage(context, "SCOUT_DEVICE is `%s`, but must be `auto`, `cpu`, `gpu` or `gpu:N`",
-                         setting);
+  const char *colon = strchr(setting, ':');
+  int ordinal = colon ? parse_count(colon + 1) : usual;
+  if (backEnd && ordinal >= 0) return open_gpu(context, backEnd, ordinal, setting);
+  return scout_bad_usage(
+      context, "SCOUT_DEVICE is `%s`, but must be `auto`, `cpu`, `gpu`, `gpu:N`, `opencl` or `opencl:N`",
+      setting);
 }
 
 ScoutStatus scout_devices_open(ScoutContext *context, const char *device, const char *threads) {
@@ -89,17 +100,9 @@ void scout_devices_close(ScoutContext *context) {
   if (context->host) SCOUT_CALL(context->host, close);
 }
 
-int scout_count_gpus(void) {
-  int count = 0;
-  for (const ScoutBackEnd *const *each = GPUS; *each && count == 0; each++) count = (*each)->count();
-  return count;
-}
-
-int scout_gpu_holding(ScoutWord address) {
-  int ordinal = -1;
-  for (const ScoutBackEnd *const *each = GPUS; *each && ordinal < 0; each++)
-    ordinal = (*each)->holding(address);
-  return ordinal;
+int scout_count_gpus(const char *setting) {
+  const ScoutBackEnd *backEnd = gpu_named(setting);
+  return backEnd ? backEnd->count() : 0;
 }
 
 // Computing and moving overlap, but never perfectly. src/ptx/stream/cost.ts prunes by the same rule.

@@ -99,9 +99,7 @@ struct ScoutBackEnd {
   ScoutWord (*allocate)(ScoutDevice *device, size_t bytes);
   size_t (*freeBytes)(ScoutDevice *device);
   ScoutCopy *upload, *download;
-  // How many such devices the machine has, and the one in whose memory an address lies, or -1.
-  int (*count)(void);
-  int (*holding)(ScoutWord address);
+  int (*count)(void); // of such GPUs on the machine
   // These stand around a library's later calls: the first binds the device to this thread, as opening does,
   // and the second puts back what was bound before, as closing does.
   bool (*enter)(ScoutDevice *device);
@@ -158,6 +156,8 @@ static inline int64_t scout_count_device_work(const ScoutProgram *program) {
 double scout_expected_seconds(const ScoutDevice *device, ScoutDemand demand, const int64_t cells[3],
                               int64_t steps);
 
-// How many GPUs the machine has, and the one in whose memory an address lies, or -1.
-int scout_count_gpus(void);
+// How many GPUs the machine has, of the kind that this value of SCOUT_DEVICE asks for.
+int scout_count_gpus(const char *setting);
+
+// The CUDA device in whose memory a caller's array lies, or -1.
 int scout_gpu_holding(ScoutWord address);

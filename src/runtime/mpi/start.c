@@ -35,9 +35,8 @@ static void take_cores(MPI_Comm node, int nodeSize) {
 
 // At least 1: whatever is wrong with the driver is reported when the GPU is opened.
 static int count_gpus(const ScoutProgram *program) {
-  const char *setting = getenv("SCOUT_DEVICE");
-  if (scout_count_device_work(program) == 0 || (setting && strcmp(setting, "cpu") == 0)) return 1;
-  return (int)scout_most(scout_count_gpus(), 1);
+  if (scout_count_device_work(program) == 0) return 1;
+  return (int)scout_most(scout_count_gpus(getenv("SCOUT_DEVICE")), 1);
 }
 
 static void share_node(ScoutWorld *world, const ScoutProgram *program) {

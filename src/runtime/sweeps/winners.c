@@ -1,38 +1,23 @@
 #include "winners.h"
+#include "core/cache_files.h"
 #include "core/context.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { PATH_BYTES = 4096, MOST_WINNERS = 256, WORDS = sizeof(ScoutWinner) / sizeof(int64_t) };
+enum { MOST_WINNERS = 256, WORDS = sizeof(ScoutWinner) / sizeof(int64_t) };
 
 // Short runs put no winner to the test, so one that owes its place to chance must lapse.
 static const int64_t LIFETIME_SECONDS = 7 * 24 * 3600;
 
 struct ScoutWinners {
-  char path[PATH_BYTES];
+  char path[SCOUT_CACHE_PATH_BYTES];
   int count;
   ScoutWinner all[MOST_WINNERS]; // the oldest first
 };
-
-static uint64_t hash_more(uint64_t hash, const char *text) {
-  for (; *text; text++) hash = (hash ^ (unsigned char)*text) * 0x100000001b3; // FNV-1a
-  return hash;
-}
-
-static bool find_file(const ScoutContext *context, char path[PATH_BYTES]) {
-  const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-  bool own = cache && *cache == '/';
-  if (!own && !(home && *home)) return false;
-  uint64_t hash =
-      hash_more(hash_more(0xcbf29ce484222325, context->device->code), context->device->description);
-  return snprintf(path, PATH_BYTES, "%s%s/scoutc/tuning/%016" PRIx64, own ? cache : home,
-                  own ? "" : "/.cache", hash) < PATH_BYTES;
-}
 
 // A line holds a winner's members in order.
 static bool read_winner(FILE *file, ScoutWinner *winner) {
@@ -51,7 +36,8 @@ static void write_winner(FILE *file, const ScoutWinner *winner) {
 
 ScoutWinners *scout_winners_open(const ScoutContext *context) {
   ScoutWinners *winners = calloc(1, sizeof *winners);
-  if (!winners || !find_file(context, winners->path)) {
+  const char *const key[] = {context->device->code, context->device->description, NULL};
+  if (!winners || !scout_find_cache_file("tuning", key, winners->path)) {
     free(winners);
     return NULL;
   }
@@ -71,22 +57,11 @@ const ScoutWinner *scout_recall_winner(const ScoutWinners *winners, ScoutOccasio
   return NULL;
 }
 
-static FILE *create_with_folders(char *path) {
-  FILE *file = fopen(path, "we");
-  if (file) return file;
-  for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-    *slash = '\0';
-    mkdir(path, 0777);
-    *slash = '/';
-  }
-  return fopen(path, "we");
-}
-
 // Runs may go on side by side, so the file is replaced at one stroke.
 static void save(const ScoutWinners *winners) {
-  char draft[PATH_BYTES + 32];
+  char draft[SCOUT_CACHE_PATH_BYTES + 32];
   snprintf(draft, sizeof draft, "%s.%d", winners->path, (int)getpid());
-  FILE *file = create_with_folders(draft);
+  FILE *file = scout_create_cache_file(draft);
   if (!file) return;
   for (int n = 0; n < winners->count; n++) write_winner(file, &winners->all[n]);
   bool written = !ferror(file);

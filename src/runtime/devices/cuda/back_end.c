@@ -37,7 +37,7 @@ static int count(void) {
 }
 
 // It loads no driver that the process does not use already.
-static int holding(ScoutWord address) {
+int scout_gpu_holding(ScoutWord address) {
   void *library = dlopen(DRIVER, RTLD_NOW | RTLD_NOLOAD);
   if (!library) return -1;
   int (*attribute)(void *, int, uint64_t);
@@ -137,7 +137,6 @@ static ScoutDevice *open_gpu(const ScoutDeviceRequest *request) {
   if (!cuda) return NULL;
   cuda->gpu = (ScoutGpu){.driver = &scoutCudaDriver,
                          .warp = (int)request->program->warp,
-                         .plainThreads = SCOUT_PLAIN_THREADS,
                          .mostThreads = MOST_THREADS,
                          .mostWords = SCOUT_MAX_WORDS};
   cuda->gpu.device.state = start(cuda, request->ordinal, request->program);
@@ -202,7 +201,6 @@ const ScoutBackEnd scoutCudaBackEnd = {
     .upload = scout_cuda_upload,
     .download = scout_cuda_download,
     .count = count,
-    .holding = holding,
     .enter = enter,
     .leave = leave,
     .allocateSparse = scout_cuda_allocate_sparse,

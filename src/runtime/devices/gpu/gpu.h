@@ -47,18 +47,15 @@ struct ScoutGpu {
   ScoutDevice device;
   const ScoutGpuDriver *driver;
   int multiprocessors, warp;
-  int plainThreads, mostThreads; // in a block of a plain kernel, and of any whose size is free
-  int mostSharedBytes;           // of a block
-  int mostWords;                 // a kernel with more arguments gets their address
-  ScoutGpuFunctions *kernels;    // by ScoutKernel's index
+  int mostThreads;            // in a block whose size is free
+  int mostSharedBytes;        // of a block
+  int mostWords;              // a kernel with more arguments gets their address
+  ScoutGpuFunctions *kernels; // by ScoutKernel's index
   void *sumTree, *stridedCopy, *sort[SCOUT_SORT_KERNELS];
   ScoutGpuFft fft[2];
   ScoutGpuScratch arguments, results, leaves, workspace;
   struct ScoutGpuRing *rings;
 };
-
-// A block keeps its registers until its last warp ends, so small blocks keep more warps at work.
-enum { SCOUT_PLAIN_THREADS = SCOUT_BLOCK_THREADS / 2 };
 
 // The members of a ScoutBackEnd that are the same for both.
 #define SCOUT_GPU_OPERATIONS                                                                                 \

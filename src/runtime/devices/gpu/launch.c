@@ -2,6 +2,9 @@
 // (src/ptx/plain).
 #include "gpu.h"
 
+// A block keeps its registers until its last warp ends, so small blocks keep more warps at work.
+enum { BLOCK_THREADS = SCOUT_BLOCK_THREADS / 2 };
+
 bool scout_gpu_start(ScoutGpu *gpu, void *function, ScoutGpuShape shape, void *words, int64_t wordCount) {
   if (wordCount > gpu->mostWords) {
     size_t bytes = (size_t)wordCount * sizeof(ScoutWord);
@@ -49,13 +52,13 @@ static ScoutGpuShape shape_for(const ScoutGpu *gpu, const ScoutKernel *kernel, c
   // A narrow block has more rows, which find each other's neighbours in the cache. Bands are too far apart
   // for that.
   bool hasRows = kernel->rank - kernel->walks > 1;
-  int64_t width = hasRows ? gpu->warp : gpu->plainThreads;
+  int64_t width = hasRows ? gpu->warp : BLOCK_THREADS;
   // Lanes past the end of a row are idle, so they may be only a sixteenth.
   while (width > gpu->warp / 2 && threads[1] > 1 &&
          scout_round_up(threads[0], width) - threads[0] > threads[0] / 16)
     width /= 2;
   while (width > 4 && width / 2 >= threads[0]) width /= 2;
-  int64_t height = gpu->plainThreads / width;
+  int64_t height = BLOCK_THREADS / width;
   while (height > 1 && height / 2 >= threads[1]) height /= 2;
   // Few threads may each have a long loop, as a sort's do, so they are spread over the multiprocessors.
   while (width * height > gpu->warp &&
@@ -178,7 +181,7 @@ bool scout_gpu_launch(ScoutDevice *device, const ScoutKernel *kernel, ScoutLaunc
   header->leafCount = reductions.leafCount;
   ScoutGpuShape shape = shape_for(gpu, kernel, header->threads);
   if (sums < kernel->reductionCount)
-    shape.sharedBytes = (size_t)(gpu->plainThreads / gpu->warp) * sizeof(ScoutWord);
+    shape.sharedBytes = (size_t)(BLOCK_THREADS / gpu->warp) * sizeof(ScoutWord);
   bool started = kernel->workspaceBytes > 0 ? start_with_workspace(gpu, kernel, shape, header, wordCount)
                                             : start_in_pieces(gpu, kernel, shape, header, wordCount);
   return started && scout_gpu_end_reductions(gpu, &reductions, results);

@@ -48,7 +48,8 @@ static void put_idle(ScoutSession *session) {
 }
 
 static ScoutStatus open_device(ScoutContext *context, const char *device) {
-  if (lostGpu && strncmp(device, "gpu", strlen("gpu")) == 0)
+  if (lostGpu &&
+      (strncmp(device, "gpu", strlen("gpu")) == 0 || strncmp(device, "opencl", strlen("opencl")) == 0))
     return scout_fail(context, NULL, "a forked process cannot use the GPU once its parent has");
   bool fallsBack = lostGpu && strcmp(device, "auto") == 0;
   return scout_devices_open(context, fallsBack ? "cpu" : device, getenv("SCOUT_THREADS"));
