@@ -77,6 +77,9 @@ void scout_cl_describe_driver(void *id, char version[SCOUT_CL_TEXT_BYTES]) {
 // The first thing that Scout's bits or its kernels need and the device lacks, or null.
 static const char *first_lack(void *id, const char *extensions) {
   uint64_t floats = number(id, CL_DEVICE_SINGLE_FP_CONFIG), doubles = number(id, CL_DEVICE_DOUBLE_FP_CONFIG);
+  // Intel's driver for CPUs has these two without claiming them. The self-test decides.
+  if (number(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU)
+    floats |= CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | CL_FP_FMA;
   uint64_t both = floats & doubles;
   if (!doubles) return "`double`";
   if (!(both & CL_FP_DENORM)) return "subnormal numbers";
