@@ -12,6 +12,9 @@ KERNEL(copy_box, 8, 256) {
       }
 }
 
+// kernel address_of: 1 threads, 0 blocks
+kernel void address_of(global ulong *buffer) { *buffer = (ulong)buffer; }
+
 // kernel self_test: 128 threads, 0 blocks
 // devices/opencl/self_test.c gives each thread three doubles and three floats, and does the same with them.
 KERNEL(self_test, 3, 128) {

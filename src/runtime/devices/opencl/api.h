@@ -75,6 +75,13 @@ enum { CL_EVENT_COMMAND_EXECUTION_STATUS = 0x11D3, CL_PROFILING_COMMAND_END = 0x
   F(void, free, "clSVMFree", void *, void *)                                                                 \
   F(int, copy, "clEnqueueSVMMemcpy", void *, unsigned, void *, const void *, size_t, CL_EVENTS)              \
   F(int, fill, "clEnqueueSVMMemFill", void *, void *, const void *, size_t, size_t, CL_EVENTS)               \
+  F(void *, createBuffer, "clCreateBuffer", void *, uint64_t, size_t, void *, int *)                         \
+  F(int, releaseBuffer, "clReleaseMemObject", void *)                                                        \
+  F(int, readBuffer, "clEnqueueReadBuffer", void *, void *, unsigned, size_t, size_t, void *, CL_EVENTS)     \
+  F(int, writeBuffer, "clEnqueueWriteBuffer", void *, void *, unsigned, size_t, size_t, const void *,        \
+    CL_EVENTS)                                                                                               \
+  F(int, copyBuffer, "clEnqueueCopyBuffer", void *, void *, void *, size_t, size_t, size_t, CL_EVENTS)       \
+  F(int, fillBuffer, "clEnqueueFillBuffer", void *, void *, const void *, size_t, size_t, size_t, CL_EVENTS) \
   F(int, mark, "clEnqueueMarkerWithWaitList", void *, CL_EVENTS)                                             \
   F(int, awaitEvents, "clWaitForEvents", unsigned, void *const *)                                            \
   F(int, eventInfo, "clGetEventInfo", void *, CL_ANSWER)                                                     \

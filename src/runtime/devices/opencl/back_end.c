@@ -46,6 +46,7 @@ static ScoutDevice *open_device(const ScoutDeviceRequest *request) {
   ScoutClGpu *cl = calloc(1, sizeof *cl);
   if (!cl) return NULL;
   cl->gpu = (ScoutGpu){.driver = &scoutClDriver, .warp = (int)request->program->warp};
+  cl->allocations.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
   cl->gpu.device.state = start(cl, request->ordinal, request->program);
   return &cl->gpu.device;
 }
@@ -58,8 +59,7 @@ static void close_device(ScoutDevice *device) {
   if (cl->fetchQueue) scoutCl.releaseQueue(cl->fetchQueue);
   if (cl->queue) scoutCl.releaseQueue(cl->queue);
   if (cl->context) scoutCl.releaseContext(cl->context);
-  free(cl->allocations.addresses);
-  free(cl->allocations.sizes);
+  free(cl->allocations.blocks);
   free(cl);
 }
 

@@ -141,6 +141,7 @@ bool scout_cl_take_device(ScoutClGpu *cl, void *id) {
   scout_cl_name_device(id, gpu->device.description);
   const char *lack = first_lack(id, text(id, CL_DEVICE_EXTENSIONS, extensions, sizeof extensions));
   if (lack) return scout_gpu_refuse(gpu, "%s lacks %s, which Scout needs", gpu->device.description, lack);
+  cl->isNvidias = strstr(extensions, "cl_nv_device_attribute_query");
   if (!choose_shuffles(cl, extensions)) return false;
   cl->isCpu = number(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
   cl->localBytes = (int)scout_least((int64_t)number(id, CL_DEVICE_LOCAL_MEM_SIZE), 256 << 10);

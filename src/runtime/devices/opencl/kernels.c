@@ -45,7 +45,7 @@ void scout_cl_free_kernels(ScoutClGpu *cl) {
 // With which its blocks fit on one of NVIDIA's multiprocessors. 0 leaves them to the compiler.
 static int most_registers(const ScoutClGpu *cl, const ScoutClKernel *kernel) {
   enum { SCHEDULERS = 4, REGISTERS_OF_A_LANE = 512, GRANULE = 8, MOST = 255 };
-  if (cl->shuffles != SHUFFLES_IN_PTX || kernel->blocks == 0) return 0;
+  if (!cl->isNvidias || kernel->blocks == 0) return 0;
   int64_t warps = scout_divide_up(kernel->threads / cl->gpu.warp * kernel->blocks, SCHEDULERS);
   return (int)scout_least(REGISTERS_OF_A_LANE / warps / GRANULE * GRANULE, MOST);
 }
@@ -115,7 +115,7 @@ static int kernel_number(const ScoutClGpu *cl, const ScoutClKernel *kernel, unsi
 static ScoutGpuFit fit(ScoutGpu *gpu, void *function, int threads, int sharedBytes) {
   const ScoutClGpu *cl = (ScoutClGpu *)gpu;
   const ScoutClKernel *kernel = function;
-  bool isNvidias = cl->shuffles == SHUFFLES_IN_PTX; // whose kernels all claim to take only 256 threads
+  bool isNvidias = cl->isNvidias; // whose kernels all claim to take only 256 threads
   int bytes =
       sharedBytes + (cl->shuffles == SHUFFLES_IN_MEMORY ? 2 * kernel->threads * (int)sizeof(uint32_t) : 0);
   if (bytes > gpu->mostSharedBytes ||
@@ -128,10 +128,11 @@ static ScoutGpuFit fit(ScoutGpu *gpu, void *function, int threads, int sharedByt
 
 // Addresses reach a kernel as numbers, so the driver must be told which memory they may lie in.
 static int tell_of_allocations(const ScoutClGpu *cl, ScoutClKernel *kernel) {
-  if (kernel->knownChanges == cl->allocations.changes) return CL_SUCCESS;
+  if (cl->isNvidias || kernel->knownChanges == cl->allocations.changes) return CL_SUCCESS;
   kernel->knownChanges = cl->allocations.changes;
-  return scoutCl.setKernelInfo(kernel->kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                               cl->allocations.count * sizeof(void *), cl->allocations.addresses);
+  ScoutWord addresses[cl->allocations.count];
+  for (size_t n = 0; n < cl->allocations.count; n++) addresses[n] = cl->allocations.blocks[n].address;
+  return scoutCl.setKernelInfo(kernel->kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof addresses, addresses);
 }
 
 static bool start(ScoutGpu *gpu, void *function, ScoutGpuShape shape, void *words, int64_t wordCount) {

@@ -4,6 +4,7 @@
 
 #include "api.h"
 #include "devices/gpu/gpu.h"
+#include <pthread.h>
 
 // As src/opencl/prelude.cl numbers them.
 typedef enum {
@@ -24,9 +25,15 @@ typedef struct {
 } ScoutClKernel;
 
 typedef struct {
+  ScoutWord address;
+  size_t bytes;
+  void *buffer; // null for shared virtual memory
+} ScoutClBlock;
+
+typedef struct {
   ScoutGpu gpu;
   void *id, *context, *queue, *fetchQueue;
-  bool isCpu;
+  bool isCpu, isNvidias;
   ScoutShuffles shuffles;
   int localBytes;
   char options[192];   // for its compiler
@@ -35,8 +42,8 @@ typedef struct {
   int kernelCount;
   void *copyBox;
   struct {
-    void **addresses;
-    size_t *sizes;
+    pthread_mutex_t lock; // against the thread that fetches
+    ScoutClBlock *blocks;
     size_t count, room;
     int64_t changes;
     size_t usedBytes, mostBytes, largestBytes;
@@ -72,6 +79,13 @@ void scout_cl_free_kernels(ScoutClGpu *cl);
 
 #define SCOUT_SELF_TEST "self_test"
 bool scout_cl_test_driver(ScoutClGpu *cl);
+
+// ---- buffers.c, whose answers are the driver's
+
+int scout_cl_create_buffer(ScoutClGpu *cl, void *addressOf, ScoutClBlock *block);
+int scout_cl_fill_buffer(ScoutClGpu *cl, ScoutWord address, const void *pattern, size_t unit, size_t bytes);
+int scout_cl_copy_buffers(ScoutClGpu *cl, void *queue, bool waits, ScoutWord to, ScoutWord from,
+                          size_t bytes);
 
 // ---- memory.c
 
