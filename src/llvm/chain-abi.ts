@@ -29,8 +29,8 @@ export interface ChainShape extends ChainPlan {
   readonly passingChunks: number;
 }
 
-/** What every GPU that Scout runs on can give a block. */
-const MOST_SHARED_BYTES = 64 << 10;
+/** What every GPU that Scout runs on can give a block. NVIDIA's OpenCL gives least: just under 48 KiB. */
+const MOST_SHARED_BYTES = 47 << 10;
 const WIDEST_ACCESS = 16;
 /** For all of a helper's cells. More than `lightBytes` take so many registers that a block has few helpers. */
 const MOST = { loadedBytes: 256, lightBytes: 160, nodes: 400 };

@@ -16,6 +16,7 @@ HERE = Path(__file__).resolve().parent
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", help="only the programs whose names start with one of these")
 parser.add_argument("--launcher", default="", help="put before each run on the GPU; it must print nothing to stdout")
+parser.add_argument("--device", default="gpu", help="the value of SCOUT_DEVICE for the GPU, such as opencl")
 parser.add_argument("--schedules", action="store_true", help="repeat each run with each of its sweeps' schedules")
 parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
 parser.add_argument("--limit", type=int, default=120, help="seconds for one run")
@@ -45,11 +46,11 @@ def wrong_values(legend, expected, found):
 
 def on_the_gpu(command, order):
     """Yields each setting that is tried, and what came of it. A run's statistics say how many schedules there are."""
-    yield "", *behaviour(command, "gpu", order)
+    yield "", *behaviour(command, options.device, order)
     schedule, count = 0, int(options.schedules)
     while schedule < count:
         with tempfile.NamedTemporaryFile(suffix=".json") as file:
-            outcome = behaviour(command, "gpu", order, SCOUT_SCHEDULE=str(schedule), SCOUT_STATS=file.name)
+            outcome = behaviour(command, options.device, order, SCOUT_SCHEDULE=str(schedule), SCOUT_STATS=file.name)
             sweeps = json.loads(file.read() or "{}").get("sweeps", [])
         yield f"SCOUT_SCHEDULE={schedule} ", *outcome
         schedule, count = schedule + 1, max([count, *(sweep["schedules"] for sweep in sweeps)])
