@@ -33,7 +33,7 @@ export function floatLiteral(width: number, token: string): string {
 
 /** Clears what lies above the integer's bits. */
 export function wrapped(bits: number, expression: string): string {
-  return bits % 32 === 0 ? expression : `(${expression}) & ${integerLiteral(bits, -1n)}`;
+  return [32, 64, 128].includes(bits) ? expression : `(${expression}) & ${integerLiteral(bits, -1n)}`;
 }
 
 /** As an `int` or a `long`. */
@@ -103,6 +103,8 @@ export const CONVERSIONS = new Set(
 
 export function converted(operation: string, from: Type, to: Type, part: string): string {
   const [target] = variableTypesOf(to);
+  if (operation.includes("fp") && Math.max(bitsOf(from), bitsOf(to)) > 64)
+    throw new Unsupported(`\`${operation}\` of more than 64 bits`);
   switch (operation) {
     case "trunc":
       return wrapped(bitsOf(to), bitsOf(from) > 64 && bitsOf(to) <= 64 ? `${part}.x` : part);
@@ -121,6 +123,9 @@ export function converted(operation: string, from: Type, to: Type, part: string)
       return wrapped(bitsOf(to), `(${bitsOf(to) > 32 ? "long" : "int"})${part}`);
     case "fptoui":
       return wrapped(bitsOf(to), `(${bitsOf(to) > 32 ? "ulong" : "uint"})${part}`);
+    case "inttoptr":
+      if (variableTypesOf(to).length > 1) throw new Unsupported("a number as an array's address");
+      return `(${target})${part}`;
     case "ptrtoint":
       if (variableTypesOf(from).length > 1) throw new Unsupported("an array's address as a number");
       return `(${storedTypeOf(to)})(size_t)${part}`;

@@ -29,16 +29,19 @@ export class Body {
   private readonly blocks = new Map<string, Block>();
   private meetings = 0;
 
-  /** `text` lies between the braces, and starts with a label. */
+  /** `text` lies between the braces. A first block without a label has the number after those of the parameters. */
   constructor(text: string, parameters: ReadonlyMap<string, readonly string[]>) {
     for (const [name, parts] of parameters) this.scope.values.set(name, parts);
-    let block: Block | undefined;
+    const start = (name: string): Block => {
+      this.blocks.set(name, { name, label: `block${this.blocks.size}`, lines: [], phis: [] });
+      return this.blocks.get(name)!;
+    };
+    const numbered = [...parameters.keys()].filter((name) => /^%\d+$/.test(name));
+    let block = LABEL.test(text) ? undefined : start(`%${numbered.length}`);
     for (const line of text.replace(/\[\n[^\]]*\]/g, (cases) => cases.replaceAll("\n", "")).split("\n")) {
       const [label, phi] = [LABEL.exec(line), PHI.exec(line)];
-      if (label) {
-        block = { name: `%${label[1]}`, label: `block${this.blocks.size}`, lines: [], phis: [] };
-        this.blocks.set(block.name, block);
-      } else if (phi) block!.phis.push(this.phi(phi[1], Tokens.of(phi[2])));
+      if (label) block = start(`%${label[1]}`);
+      else if (phi) block!.phis.push(this.phi(phi[1], Tokens.of(phi[2])));
       else if (/^ +(?!uselistorder)\S/.test(line) && !IGNORED_CALL.test(line)) block!.lines.push(line);
     }
   }

@@ -11,6 +11,7 @@ import {
   membersOf,
   OWN_SPACE,
   packed,
+  scalarOf,
   storedTypeOf,
   type Type,
   Unsupported,
@@ -22,13 +23,14 @@ function spaceOf({ type }: Value): number {
   return type.kind === "pointer" ? type.space : NaN;
 }
 
+/** The offset is made signed, since from clang 20 on an unsigned one promises not to lead backwards. */
 function advanced(scope: Scope, pointer: Value, offset: string): Value {
   if (offset === "0") return pointer;
   const types = variableTypesOf(pointer.type);
   const isUnused = (n: number): boolean =>
     types.length > 1 && [undefined, "false", "true"][n] === pointer.parts[0];
   const parts = pointer.parts.map((part, n) =>
-    types[n] === "bool" || isUnused(n) ? part : scope.hold(types[n], `${part} + ${offset}`),
+    types[n] === "bool" || isUnused(n) ? part : scope.hold(types[n], `${part} + (long)(${offset})`),
   );
   return { ...pointer, parts };
 }
@@ -45,13 +47,12 @@ export function elementPointer(scope: Scope, tokens: Tokens): Value {
     const index = bitsOf(type) === 64 ? parts[0] : `(ulong)${signed(bitsOf(type), parts[0])}`;
     if (!/^0ul?$/.test(parts[0])) terms.push(bytes === 1 ? index : `${index} * ${bytes}`);
   }
-  return advanced(scope, pointer, terms.length > 1 ? `(${terms.join(" + ")})` : (terms[0] ?? "0"));
+  return advanced(scope, pointer, terms.join(" + ") || "0");
 }
 
 export function allocate(scope: Scope, tokens: Tokens): Value {
   const type = tokens.type();
-  let element = type;
-  while ("of" in element) element = element.of;
+  const element = scalarOf(type);
   const array = scope.array(storedTypeOf(element), bytesOf(type) / bytesOf(element), tokens.after("align")!);
   return {
     type: { kind: "pointer", space: OWN_SPACE },
@@ -95,6 +96,7 @@ export function load(scope: Scope, tokens: Tokens): Value {
     access === "AT" &&
     spaceOf(pointer) === GLOBAL_SPACE &&
     bitsOf(type) >= 32 &&
+    [4, 8, 16].includes(bytesOf(type)) &&
     tokens.after("!invariant.load");
   if (isFixed) return unpacked(scope, type, `load_fixed_${stored}(${pointer.parts[0]})`);
   return unpacked(

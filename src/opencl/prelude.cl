@@ -33,7 +33,7 @@ typedef constant uchar *ConstantBytes;
 #define ACCESSES(type) \
   typedef type __attribute__((may_alias)) aligned_##type; \
   typedef type __attribute__((may_alias, aligned(1))) unaligned_##type;
-#define ALL_WIDTHS(type) ACCESSES(type) ACCESSES(type##2) ACCESSES(type##4)
+#define ALL_WIDTHS(type) ACCESSES(type) ACCESSES(type##2) ACCESSES(type##4) ACCESSES(type##8) ACCESSES(type##16)
 ALL_WIDTHS(uchar)
 ALL_WIDTHS(ushort)
 ALL_WIDTHS(uint)

@@ -1,6 +1,6 @@
 /**
  * Prints the GPU's optimised LLVM IR as OpenCL C. So OpenCL gets the very kernels that become PTX, for little compile
- * time. devices/opencl/source.c cuts the text at the lines that start with `// kernel`.
+ * time. devices/opencl/kernels.c cuts the text at the lines that start with `// kernel`.
  */
 import { floatOf } from "./arithmetic.ts";
 import { Body } from "./blocks.ts";
@@ -10,6 +10,7 @@ import {
   bitsOf,
   bytesOf,
   membersOf,
+  scalarOf,
   storedTypeOf,
   type Type,
   Unsupported,
@@ -34,7 +35,8 @@ function entriesOf(type: Type, tokens: Tokens): bigint[] {
       BigInt(hex ? parseInt(hex, 16) : character.charCodeAt(0)),
     );
   if (token === "[") return tokens.list("]", () => entriesOf(tokens.type(), tokens)).flat();
-  if (!/^-?\d/.test(token)) return membersOf(type).map(() => BigInt(token === "true"));
+  if (!/^-?\d/.test(token))
+    return Array<bigint>(bytesOf(type) / bytesOf(scalarOf(type))).fill(BigInt(token === "true"));
   return [
     type.kind === "float" ? floatOf(token).bits(type.bits) : BigInt.asUintN(bitsOf(type), BigInt(token)),
   ];
@@ -42,7 +44,7 @@ function entriesOf(type: Type, tokens: Tokens): bigint[] {
 
 function table(symbol: string, tokens: Tokens): string {
   const type = tokens.type();
-  const entry = storedTypeOf({ kind: "int", bits: 8 * bytesOf(membersOf(type)[0]) });
+  const entry = storedTypeOf({ kind: "int", bits: 8 * bytesOf(scalarOf(type)) });
   const entries = entriesOf(type, tokens).map((bits, n) => `${n % 8 ? "" : "\n  "}0x${bits.toString(16)}`);
   return `constant ${entry} table_${identifierOf(symbol)}[] __attribute__((aligned(16))) = {${entries.join(", ")}\n};`;
 }

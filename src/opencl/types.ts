@@ -52,6 +52,11 @@ export function laneOf(type: Type): Type {
   return type.kind === "vector" ? type.of : type;
 }
 
+/** What an array or a vector holds, however deep. */
+export function scalarOf(type: Type): Type {
+  return "of" in type ? scalarOf(type.of) : type;
+}
+
 export function bitsOf(type: Type): number {
   const lane = laneOf(type);
   if (lane.kind !== "int" && lane.kind !== "float") throw new Unsupported(`arithmetic on a ${lane.kind}`);

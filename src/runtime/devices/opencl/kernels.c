@@ -128,7 +128,8 @@ static ScoutGpuFit fit(ScoutGpu *gpu, void *function, int threads, int sharedByt
 
 // Addresses reach a kernel as numbers, so the driver must be told which memory they may lie in.
 static int tell_of_allocations(const ScoutClGpu *cl, ScoutClKernel *kernel) {
-  if (cl->isNvidias || kernel->knownChanges == cl->allocations.changes) return CL_SUCCESS;
+  if (cl->isNvidias || kernel->knownChanges == cl->allocations.changes || cl->allocations.count == 0)
+    return CL_SUCCESS;
   kernel->knownChanges = cl->allocations.changes;
   ScoutWord addresses[cl->allocations.count];
   for (size_t n = 0; n < cl->allocations.count; n++) addresses[n] = cl->allocations.blocks[n].address;

@@ -137,7 +137,8 @@ bool scout_cl_test_driver(ScoutClGpu *cl) {
   const ScoutClKernel *test = scout_cl_kernel_named(cl, SCOUT_SELF_TEST);
   if (!test) return scout_gpu_refuse(&cl->gpu, "the program holds no OpenCL code");
   // The test is the last of the text.
-  const char *const key[] = {cl->gpu.device.description, driver, cl->options, test->text, NULL};
+  const char *warp = cl->gpu.warp == 64 ? "64" : "32";
+  const char *const key[] = {cl->gpu.device.description, driver, cl->options, warp, test->text, NULL};
   bool hasPlace = scout_find_cache_file("opencl", key, path);
   if (hasPlace && access(path, F_OK) == 0) return true;
   if (!run_trials(&cl->gpu)) return false;
