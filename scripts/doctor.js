@@ -4,6 +4,7 @@ import { delimiter, join } from "node:path";
 import { ROOT } from "./cache.js";
 import { ask, exitOnSetupError, findProgram, permits } from "./commands.js";
 import { findAnyMpi } from "./mpi.js";
+import { findOpenClDevices } from "./opencl-devices.js";
 import { PREBUILT } from "./prebuilt.js";
 import { findAddon } from "./setup/addon.js";
 import { canFetchCrossTools, findCrossFolder } from "./setup/cross-tools.js";
@@ -118,6 +119,23 @@ function optional() {
   ];
 }
 
+/** @param {boolean} canCompile */
+function showOpenCl(canCompile) {
+  const devices = !findSharedLibrary("libOpenCL\\.so\\.1")
+    ? "no OpenCL loader was found (libOpenCL.so.1)"
+    : canCompile
+      ? findOpenClDevices()
+      : "none can be tried while something above is missing";
+  if (typeof devices === "string") {
+    const remedy = `${devices}; only SCOUT_DEVICE=opencl needs one`;
+    return show({ title: "an OpenCL device", found: false, remedy }, "absent");
+  }
+  for (const { setting, name, refusal } of devices) {
+    const remedy = `${name}\n${refusal}`.replaceAll("\n", `\n${" ".repeat(10)}`);
+    show({ title: `OpenCL device ${setting}`, found: refusal === undefined && name, remedy }, "refused");
+  }
+}
+
 /** @param {Finding} finding @param {string} absence */
 function show({ title, found, remedy }, absence) {
   const detail = found ? ` ${found}` : `\n${" ".repeat(10)}${remedy}`;
@@ -128,5 +146,7 @@ await exitOnSetupError(async () => {
   const needs = PREBUILT ? bundled(PREBUILT) : required();
   for (const finding of needs) show(finding, "missing");
   for (const finding of optional()) show(finding, "absent");
-  if (needs.some(({ found }) => !found)) process.exitCode = 3;
+  const isComplete = needs.every(({ found }) => found);
+  showOpenCl(isComplete);
+  if (!isComplete) process.exitCode = 3;
 });

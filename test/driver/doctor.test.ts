@@ -6,11 +6,12 @@ import { SCOUTC } from "../support/files.ts";
 import { execute, installation, scratchFolder } from "../support/scout.ts";
 
 test("doctor finds what set-up found", async () => {
-  const { status, stdout } = await execute([SCOUTC, "doctor"]);
+  const { status, stdout } = await execute([SCOUTC, "doctor"], { env: { OCL_ICD_VENDORS: scratchFolder() } });
   expect(stdout).toContain(`ok      llvm-bindings: ${installation.tools.addon}\n`);
   expect(stdout).toContain(
     `ok      netCDF-C, HDF5 and libzip: ${installation.tools.sharedLibraries.folder}\n`,
   );
+  expect(stdout).toMatch(/^absent +an OpenCL device:\n.* only SCOUT_DEVICE=opencl needs one/m);
   expect(stdout).not.toMatch(/^missing/m);
   expect(status).toBe(0);
 });
