@@ -93,7 +93,7 @@ export interface Built {
 export async function buildExpressions(
   samples: readonly Sample[],
   path: string,
-  simulate = false,
+  { simulate = false, opencl = false } = {},
 ): Promise<Built> {
   const batches = TYPES.flatMap((type) => {
     const alike = samples.filter((sample) => sample.type === type);
@@ -105,8 +105,14 @@ export async function buildExpressions(
   const { module, diagnostics } = analyse(source, OPTIONS, installation);
   const error = diagnostics.find(({ severity }) => severity === "error");
   if (!module || error) throw new Error(error && renderDiagnostic(error, { color: false }));
-  const ptx = String(await generate(module, "ptx", OPTIONS, installation));
-  await buildQuickly(module, 0, { path, level: OPTIONS.level, simulate, ptx: simulate ? undefined : ptx });
+  const ptx = opencl ? "" : String(await generate(module, "ptx", OPTIONS, installation));
+  await buildQuickly(module, 0, {
+    path,
+    level: OPTIONS.level,
+    simulate,
+    opencl,
+    ptx: simulate ? undefined : ptx,
+  });
   rmSync(`${path}-build`, { recursive: true });
   return { batches, module, ptx };
 }

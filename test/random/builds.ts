@@ -10,6 +10,8 @@ export interface Order extends Pick<CompileOptions, "level" | "mpi">, Partial<Pi
   readonly path: string;
   /** Whether it is to run on the simulated GPU too. */
   readonly simulate: boolean;
+  /** Whether it is to run through OpenCL too. */
+  readonly opencl?: boolean;
   /** For a real GPU. A quick build makes none itself. */
   readonly ptx?: string;
 }

@@ -11,6 +11,7 @@ import { isWorthStaging } from "../../src/passes/kernels/worth-staging.ts";
 import { check } from "../../src/sema/check.ts";
 import type { Program } from "../../src/sema/program.ts";
 import { asRanks } from "../mpi/support.ts";
+import { openClVariables } from "../opencl/driver.ts";
 import {
   type Device,
   type Environment,
@@ -23,11 +24,18 @@ import { buildInFull, buildQuickly, type Order } from "./builds.ts";
 import { type Behaviour, evaluateProgram } from "./evaluator/index.ts";
 import type { Trial } from "./generator/program.ts";
 import { argumentsOf, type Run } from "./generator/runs.ts";
-import { clusterFor, describeMachine, type Machine, machinesFor, machinesForSchedules } from "./machines.ts";
+import {
+  clusterFor,
+  describeMachine,
+  type Machine,
+  machinesFor,
+  machinesForSchedules,
+  openClFor,
+} from "./machines.ts";
 import type { Treatment } from "./treatment.ts";
 
 /** What the statistics of a run show: several foralls in one launch, and several steps in one. */
-export type Feat = `${"fused" | "blocked"} on the ${Device}`;
+export type Feat = `${"fused" | "blocked"} on the ${Machine["device"]}`;
 
 export interface Verdict {
   /** What each run does at `-O0` on the CPU. */
@@ -97,7 +105,7 @@ function takeStatistics(path: string): Statistics {
 }
 
 /** A launch is counted for the first forall in it, and cell updates for each. */
-function featsIn({ lines }: Statistics, { sizes, line }: Run, device: Device): Feat[] {
+function featsIn({ lines }: Statistics, { sizes, line }: Run, device: Machine["device"]): Feat[] {
   const mostElements = Math.max(
     line,
     sizes.reduce((product, size) => product * (size + 1), 1),
@@ -132,7 +140,7 @@ async function jobsOf(attempts: readonly Attempt[]): Promise<(Job & { statistics
     const statistics = `${order.path}-${n}.json`;
     const env = {
       ...start.env,
-      ...devices[machine.device],
+      ...(machine.device === "opencl" ? openClVariables(`${order.path}-opencl`) : devices[machine.device]),
       ...machine.env,
       SCOUT_SIM_WARP: order.warp?.toString(),
       XDG_CACHE_HOME: `${order.path}-${argumentsOf(run).join("-")}`,
@@ -150,12 +158,12 @@ function widestAndLongest(runs: readonly Run[]): readonly Run[] {
 
 /** Throws if the compiler fails, or anything disagrees. It leaves the `-O2` executable at `path`. */
 export async function compare({ text, runs }: Trial, treatment: Treatment, path: string): Promise<Verdict> {
-  const { cpuLevel, mpiLevel, warp } = treatment;
+  const { cpuLevel, mpiLevel, warp, opencl } = treatment;
   const source = `${path}.scout`;
   writeFileSync(source, text);
   const { program, lowered, staged } = analyse(source, text);
   const naive: Order = { path: `${path}-O0`, level: 0, warp, simulate: false };
-  const optimised: Order = { path, level: 2, warp, simulate: true };
+  const optimised: Order = { path, level: 2, warp, simulate: true, opencl };
   const ranked: Order[] =
     mpiLevel === undefined ? [] : [{ path: `${path}-mpi`, level: mpiLevel, mpi: true, warp, simulate: true }];
   for (const order of [naive, optimised, ...ranked])
@@ -166,6 +174,7 @@ export async function compare({ text, runs }: Trial, treatment: Treatment, path:
   const attempts = runs.flatMap((run): Attempt[] => [
     { run, order: naive, machine: { device: "cpu", env: { SCOUT_THREADS: "1" } } },
     ...machinesFor(run, cpuLevel).map((machine) => ({ run, order: optimised, machine })),
+    ...(opencl ? [{ run, order: optimised, machine: openClFor(run) }] : []),
     ...ranked.map((order) => ({ run, order, machine: clusterFor(run) })),
   ]);
   const [behaviours, feats] = [new Map<Run, Behaviour>(), new Set<Feat>()];

@@ -15,6 +15,7 @@ interface Options {
   readonly full: number;
   readonly mpi: number;
   readonly wide: number;
+  readonly opencl: number;
   readonly faults: string;
   readonly cases?: string;
   readonly first?: boolean;
@@ -28,6 +29,7 @@ const options = program
   .option("--full <n>", "build one seed in n just as scoutc does; 0 for none", wholeNumber, 25)
   .option("--mpi <n>", "also run one seed in n as MPI ranks; 0 for none", wholeNumber, 19)
   .option("--wide <n>", "build one seed in n with --warp=64; 0 for none", wholeNumber, 6)
+  .option("--opencl <n>", "also run one seed in n on a real OpenCL driver; 0 for none", wholeNumber, 0)
   .option("--shrink <seconds>", "how long to shrink each program that shows a fault", wholeNumber, 120)
   .option("--faults <folder>", "where those programs go", "dist/faults")
   .option("--cases <folder>", "also write the others there, with their output and their -O2 executables")
@@ -43,7 +45,11 @@ function write(folder: string, name: string, text: string): string {
 }
 
 /** Keeps what should be kept, and gives the headings under which the program counts. */
-function record(finding: Finding, { cpuLevel, mpiLevel, warp }: Treatment, executable: string): string[] {
+function record(
+  finding: Finding,
+  { cpuLevel, mpiLevel, warp, opencl }: Treatment,
+  executable: string,
+): string[] {
   const name = basename(executable);
   if (finding.kind === "fault") {
     const path = write(options.faults, `${name}.scout`, caseText(finding.trial));
@@ -60,6 +66,7 @@ function record(finding: Finding, { cpuLevel, mpiLevel, warp }: Treatment, execu
     cpuLevel === undefined ? "built in full" : `built for x86 level ${cpuLevel}`,
     ...(mpiLevel === undefined ? [] : ["run under MPI"]),
     ...(warp === 64 ? ["with wide warps"] : []),
+    ...(opencl ? ["run through OpenCL"] : []),
     ...[...finding.verdict.feats].sort(),
   ];
 }

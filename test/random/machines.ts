@@ -4,7 +4,7 @@ import { Dice, times } from "./generator/dice.ts";
 import { argumentsOf, type Run } from "./generator/runs.ts";
 
 export interface Machine {
-  readonly device: Device;
+  readonly device: Device | "opencl";
   readonly env: Environment;
   /** If it runs under MPI. */
   readonly ranks?: number;
@@ -54,6 +54,16 @@ export function machinesForSchedules(run: Run, count: number): Machine[] {
   const SCOUT_SIM_MULTIPROCESSORS = `${diceOf(run).pick([1, 4, 132])}`;
   const ways = count > 0 ? ["plain", ...Array(count).keys()] : [];
   return ways.map((way) => ({ device: "gpu", env: { SCOUT_SIM_MULTIPROCESSORS, SCOUT_SCHEDULE: `${way}` } }));
+}
+
+/** One only, since a driver may compile all kernels for each run. */
+export function openClFor(run: Run): Machine {
+  const dice = diceOf(run);
+  const env = {
+    SCOUT_SCHEDULE: dice.pick(["plain", "0", "1", "2"]),
+    SCOUT_SHUFFLES: dice.pick(["auto", "memory"]),
+  };
+  return { device: "opencl", env };
 }
 
 export function clusterFor(run: Run): Machine {

@@ -9,6 +9,8 @@ export interface Treatment {
   /** With which it is also built for MPI, if at all. */
   readonly mpiLevel?: 0 | 2;
   readonly warp: WarpWidth;
+  /** Whether it also runs on a real OpenCL driver. */
+  readonly opencl?: boolean;
 }
 
 export interface Shares {
@@ -17,9 +19,10 @@ export interface Shares {
   readonly mpi: number;
   /** With `--warp=64`. */
   readonly wide: number;
+  readonly opencl?: number;
 }
 
-export function treatmentOf(seed: number, { full, mpi, wide }: Shares): Treatment {
+export function treatmentOf(seed: number, { full, mpi, wide, opencl = 0 }: Shares): Treatment {
   const dice = new Dice(seed);
   const cpuLevel = Math.min(dice.pick([0, 1, 1, 1, 2, 2, 2]), HIGHEST_CPU_LEVEL);
   const mpiLevel = dice.pick([0, 2, 2, 2, 2] as const);
@@ -27,5 +30,6 @@ export function treatmentOf(seed: number, { full, mpi, wide }: Shares): Treatmen
     cpuLevel: seed % full === 0 ? undefined : cpuLevel,
     mpiLevel: seed % mpi === 0 ? mpiLevel : undefined,
     warp: seed % wide === 0 ? 64 : 32,
+    opencl: seed % opencl === 0,
   };
 }

@@ -113,7 +113,9 @@ for (const { name, source, runs } of programs) {
   writeFileSync(join(folder, `${name}.json`), JSON.stringify(runs));
 }
 for (const { name, expressions } of expressionSets) {
-  const { batches } = await buildExpressions(expressions, resolve(folder, name), options.simulated);
+  const { batches } = await buildExpressions(expressions, resolve(folder, name), {
+    simulate: options.simulated,
+  });
   const lines = batches.flat().map(({ text }) => text);
   const columns = OPERANDS.map((pair) => `a, b = ${pair.join(", ")}`);
   writeFileSync(join(folder, `${name}.legend`), JSON.stringify({ lines, columns }));

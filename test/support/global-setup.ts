@@ -6,6 +6,7 @@ import type { TestProject } from "vitest/node";
 import { prepareInstallation } from "../../scripts/installation.js";
 import { canFetchCrossTools } from "../../scripts/setup/cross-tools.js";
 import { ensureQemu } from "../../scripts/setup/emulator.js";
+import { ensureClangForAmd, ensurePocl } from "../../scripts/setup/opencl.js";
 import { ensureNotebooks, ensurePython, ensureReaders } from "../../scripts/setup/python.js";
 
 declare module "vitest" {
@@ -20,6 +21,8 @@ export default async function setUp(project: TestProject): Promise<() => void> {
   ensurePython();
   ensureReaders();
   ensureNotebooks();
+  ensurePocl();
+  ensureClangForAmd();
   if (canFetchCrossTools()) ensureQemu();
   const scratch = mkdtempSync(join(tmpdir(), "scoutc-tests-"));
   project.provide("scratch", scratch);

@@ -32,6 +32,8 @@ export interface LeanOptions extends CompileOptions {
   readonly optimised: readonly ("host" | "cpu")[];
   /** The PTX for a real GPU, or `true` to make it. */
   readonly ptx?: string | boolean;
+  /** Whether it is to run through OpenCL too. */
+  readonly opencl?: boolean;
   /** Where products are kept by their input's hash, so that no text is compiled twice. */
   readonly store: string;
 }
@@ -101,11 +103,12 @@ export async function leanLinker(
     options.ptx === true
       ? String(await generate(module, "ptx", options, installation))
       : options.ptx || undefined;
-  const [host, embedded = ""] = await Promise.all([
+  const [host, embedded = "", opencl] = await Promise.all([
     objectOf("host", emitHost(module, layout, machine), module, options),
     simulate ? buildForSimulator(emitGpu(module, layout, SIMULATED), store, ptx) : ptx,
+    options.opencl ? generate(module, "opencl", options, installation) : "",
   ]);
-  const files = embeddingFiles(embedded, "");
+  const files = embeddingFiles(embedded, String(opencl));
   const archives = [
     ...(mpi ? (await installation.mpi()).linkWords : []),
     await installation.runtimeLibrary(),

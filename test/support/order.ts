@@ -6,6 +6,7 @@ const FIRST = [
   "formats/",
   "arm/",
   "samples/",
+  "opencl/",
   "gradients/",
   "cases/",
   "sanitizers/",

@@ -28,6 +28,8 @@ export interface BuildOptions extends Partial<CompileOptions> {
   readonly whole?: boolean;
   /** Makes the PTX too. */
   readonly ptx?: boolean;
+  /** Makes the OpenCL C too. */
+  readonly opencl?: boolean;
   /** Has LLVM optimise the host's code too, and not only the kernels. */
   readonly optimiseHost?: boolean;
   /** For the side of a comparison that is taken to be right: scalar kernels, and no optimisation by LLVM. */
