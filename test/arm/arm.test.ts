@@ -5,8 +5,8 @@ import { describe, expect, test } from "vitest";
 import { canFetchCrossTools } from "../../scripts/setup/cross-tools.js";
 import { readCommandLine } from "../../src/driver/command-line.ts";
 import { ROOT } from "../support/files.ts";
-import { emit, execute, installation, scratchFolder, tryCompile } from "../support/scout.ts";
-import { ARM, expectCaseSameOnArm, expectSameOnArm } from "./support.ts";
+import { emit, execute, installation, scratchFolder } from "../support/scout.ts";
+import { ARM, buildForArm, expectCaseSameOnArm, expectSameOnArm } from "./support.ts";
 
 const HERE = import.meta.dirname;
 
@@ -27,18 +27,18 @@ test.each([
 describe.skipIf(!canFetchCrossTools())("with the cross tools", () => {
   test("zeros, NaNs, conversions and C code are as on x86", async () => {
     const link = [join(HERE, "corners.c")];
-    expect(await expectSameOnArm({ file: join(HERE, "corners.scout") }, [{}], { link })).toEqual([
+    expect(await expectSameOnArm({ file: join(HERE, "corners.scout") }, [{}], { link, quick: true })).toEqual([
       {
         status: 0,
-        stdout: "-0 -0 nan\n2147483647 0 1.11254e-308\n-56\n-inf 71\n",
+        stdout: "-0 -0 nan\n2147483647 0 1.11254e-308\n-56\n-inf 71\n16777218 -16777218\n",
         stderr: "",
         files: ["turns.csv", "u.npy"],
       },
     ]);
   });
 
-  test.each(["speed/heat2d", "errors/stop_corners"])("%s gives x86's bits", (name) =>
-    expectCaseSameOnArm(join(ROOT, `test/cases/${name}.scout`), [{ SCOUT_CPU_TILES: "4" }]),
+  test.each(["speed/heat2d", "errors/late_failure"])("%s gives x86's bits", (name) =>
+    expectCaseSameOnArm(join(ROOT, `test/cases/${name}.scout`), [{ SCOUT_CPU_TILES: "4" }], { quick: true }),
   );
 
   test("code for another machine is not linked", async () => {
@@ -46,7 +46,7 @@ describe.skipIf(!canFetchCrossTools())("with the cross tools", () => {
     await execute([installation.tools.cc, "-c", join(HERE, "corners.c"), "-o", object]);
     writeFileSync(cuda, "");
     const linking = (path: string): Promise<unknown> =>
-      tryCompile("void main() {}", { machine: ARM, link: [path] });
+      buildForArm("void main() {}", { link: [path], quick: true });
     await expect(linking(object)).rejects.toThrow(
       "compiled for x86_64-linux, and the target is aarch64-linux",
     );

@@ -5,13 +5,16 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { ensureCrossFolder } from "../../scripts/setup/cross-tools.js";
 import { ensureQemu } from "../../scripts/setup/emulator.js";
+import { buildRuntimeLibrary } from "../../scripts/runtime-library.js";
 import { readCommandLine } from "../../src/driver/command-line.ts";
+import type { Installation } from "../../src/driver/installation.ts";
 import type { CompileOptions } from "../../src/driver/options.ts";
 import { readCase } from "../cases/case.ts";
 import {
   build,
   type Environment,
   execute,
+  installation,
   type Outcome,
   scratchFolder,
   type Source,
@@ -26,6 +29,20 @@ export interface Run {
   readonly env?: Environment;
 }
 
+export interface ArmOptions extends Partial<CompileOptions> {
+  /** Leaves the runtime unoptimised, which builds in less than half the time. */
+  readonly quick?: boolean;
+}
+
+const QUICK: Installation = {
+  ...installation,
+  async cross(machine) {
+    const { tools } = await installation.cross(machine);
+    const libraries = { ...tools.libraries, flags: [...tools.libraries.flags, "-O0"] };
+    return { tools, runtimeLibrary: () => buildRuntimeLibrary({ ...tools, libraries }) };
+  },
+};
+
 /** By default it finds only the C library. */
 export async function emulate(command: readonly string[], env?: Environment, cwd?: string): Promise<Outcome> {
   const QEMU_LD_PREFIX = join(await ensureCrossFolder(ARM), "usr/aarch64-linux-gnu");
@@ -33,8 +50,8 @@ export async function emulate(command: readonly string[], env?: Environment, cwd
   return execute([ensureQemu(), ...command], { env: { ...usual, ...env }, cwd, limitMs: 0 });
 }
 
-export async function buildForArm(source: Source, options: Partial<CompileOptions> = {}): Promise<string> {
-  const { product, messages } = await tryCompile(source, { ...options, machine: ARM });
+export async function buildForArm(source: Source, options: ArmOptions = {}): Promise<string> {
+  const { product, messages } = await tryCompile(source, { ...options, machine: ARM }, options.quick ? QUICK : installation);
   expect(product, messages).toBeDefined();
   const path = join(scratchFolder(), "program");
   writeFileSync(path, product!, { mode: 0o755 });
@@ -53,7 +70,7 @@ function digestsIn(folder: string): Record<string, string> {
 export async function expectSameOnArm(
   source: Source,
   runs: readonly Run[] = [{}],
-  options: Partial<CompileOptions> = {},
+  options: ArmOptions = {},
 ): Promise<(Outcome & { files: string[] })[]> {
   const own = await build(source, { ...options, simulate: false });
   const foreign = await buildForArm(source, options);
@@ -77,14 +94,14 @@ export async function expectSameOnArm(
 export async function expectCaseSameOnArm(
   file: string,
   settings: readonly Environment[] = [{}],
-  flags: readonly string[] = [],
+  options: ArmOptions = {},
 ): Promise<void> {
   const each = readCase(file);
   const runs = each.runs.flatMap((run) => settings.map((env) => ({ ...run, env })));
   const results = await expectSameOnArm(
     { file },
     runs,
-    readCommandLine([file, ...each.flags, ...flags])!.options,
+    { ...readCommandLine([file, ...each.flags])!.options, ...options },
   );
   expect(results.map(({ status }) => status)).toEqual(runs.map(({ status }) => status));
 }

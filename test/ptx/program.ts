@@ -56,8 +56,17 @@ function kernelFor(batch: readonly Sample[]): string {
   return `  forall cells (i) in G {\n${blocks.join("")}  }\n  show_${type}(${type}_results, ${batch.length});`;
 }
 
+export function batchesOf(samples: readonly Sample[]): Sample[][] {
+  return TYPES.flatMap((type) => {
+    const alike = samples.filter((sample) => sample.type === type);
+    return times(Math.ceil(alike.length / PER_KERNEL), (n) =>
+      alike.slice(n * PER_KERNEL, (n + 1) * PER_KERNEL),
+    );
+  });
+}
+
 /** Kernel n + 1 computes batch n. */
-function programFor(batches: readonly (readonly Sample[])[]): string {
+export function programFor(batches: readonly (readonly Sample[])[]): string {
   const forTypes = (line: (type: Type) => string): string => TYPES.map(line).join("\n");
   const shown = (type: Type): string => (type === "float" || type === "double" ? "bits" : "long");
   return `const long EDGES[${EDGES.length}] = {${EDGES.map(longText).join(", ")}};
@@ -95,12 +104,7 @@ export async function buildExpressions(
   path: string,
   { simulate = false, opencl = false } = {},
 ): Promise<Built> {
-  const batches = TYPES.flatMap((type) => {
-    const alike = samples.filter((sample) => sample.type === type);
-    return times(Math.ceil(alike.length / PER_KERNEL), (n) =>
-      alike.slice(n * PER_KERNEL, (n + 1) * PER_KERNEL),
-    );
-  });
+  const batches = batchesOf(samples);
   const source = { path: "expressions.scout", text: programFor(batches) };
   const { module, diagnostics } = analyse(source, OPTIONS, installation);
   const error = diagnostics.find(({ severity }) => severity === "error");

@@ -6,6 +6,8 @@ import { ensureArmLibraries } from "../../scripts/setup/emulator.js";
 import { ensurePython } from "../../scripts/setup/python.js";
 import { ARM, buildForArm, emulate, expectCaseSameOnArm, expectSameOnArm } from "../arm/support.ts";
 import { readCase } from "../cases/case.ts";
+import { IDIOMS, randomExpressions } from "../ptx/expressions.ts";
+import { batchesOf, programFor } from "../ptx/program.ts";
 import { argumentsOf } from "../random/generator/runs.ts";
 import { trialOfSeed } from "../random/search.ts";
 import { programsUnder, ROOT, SCOUTC } from "../support/files.ts";
@@ -34,14 +36,20 @@ function casesIn(...folders: string[]): string[] {
 for (const file of casesIn(join(ROOT, "test/cases"), join(ROOT, "../shared/cases")))
   test(`case ${relative(ROOT, file)}`, () => expectCaseSameOnArm(file, SETTINGS));
 
-test.each(["-O0", "--debug", "--fp=strict"])("a case with %s", (flag) =>
-  expectCaseSameOnArm(own("cases/speed/heat2d.scout").file, [{}], [flag]),
+test.each([{ level: 0 }, { level: 0, debug: true }, { fp: "strict" }] as const)("a case with %j", (options) =>
+  expectCaseSameOnArm(own("cases/speed/heat2d.scout").file, [{}], options),
 );
 
 test("the math library", async () => {
   const runs = SETTINGS.map((env) => ({ args: ["20000"], env }));
   const [{ stdout }] = await expectSameOnArm(own("math/bits.scout"), runs);
   expect(stdout).toContain("random_normal float");
+});
+
+test.each([0, 1, 2, 3, 4, 5, 6])("expressions at awkward operands, lot %d", async (lot) => {
+  const text = programFor(batchesOf(lot === 0 ? IDIOMS : randomExpressions(lot)));
+  const [{ status }] = await expectSameOnArm(text, [{}, { env: { SCOUT_CPU_LEVEL: "0" } }]);
+  expect(status).toBe(0);
 });
 
 test("Fourier transforms", async () => {

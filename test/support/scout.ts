@@ -71,10 +71,11 @@ function messagesOf(diagnostics: readonly Diagnostic[]): string {
 export async function tryCompile(
   source: Source,
   options: Partial<CompileOptions> = {},
+  using = installation,
 ): Promise<{ product?: string | Uint8Array; messages: string }> {
   const sources = openSources();
   const all = { ...DEFAULT_OPTIONS, verify: true, ...options };
-  const { product, diagnostics } = await compile(entryOf(source, sources), all, installation, sources);
+  const { product, diagnostics } = await compile(entryOf(source, sources), all, using, sources);
   return { product, messages: messagesOf(diagnostics) };
 }
 
