@@ -27,14 +27,16 @@ test.each([
 describe.skipIf(!canFetchCrossTools())("with the cross tools", () => {
   test("zeros, NaNs, conversions and C code are as on x86", async () => {
     const link = [join(HERE, "corners.c")];
-    expect(await expectSameOnArm({ file: join(HERE, "corners.scout") }, [{}], { link, quick: true })).toEqual([
-      {
-        status: 0,
-        stdout: "-0 -0 nan\n2147483647 0 1.11254e-308\n-56\n-inf 71\n16777218 -16777218\n",
-        stderr: "",
-        files: ["turns.csv", "u.npy"],
-      },
-    ]);
+    expect(await expectSameOnArm({ file: join(HERE, "corners.scout") }, [{}], { link, quick: true })).toEqual(
+      [
+        {
+          status: 0,
+          stdout: "-0 -0 nan\n2147483647 0 1.11254e-308\n-56\n-inf 71\n16777218 -16777218\n0\n",
+          stderr: "",
+          files: ["turns.csv", "u.npy"],
+        },
+      ],
+    );
   });
 
   test.each(["speed/heat2d", "errors/late_failure"])("%s gives x86's bits", (name) =>

@@ -51,7 +51,11 @@ export async function emulate(command: readonly string[], env?: Environment, cwd
 }
 
 export async function buildForArm(source: Source, options: ArmOptions = {}): Promise<string> {
-  const { product, messages } = await tryCompile(source, { ...options, machine: ARM }, options.quick ? QUICK : installation);
+  const { product, messages } = await tryCompile(
+    source,
+    { ...options, machine: ARM },
+    options.quick ? QUICK : installation,
+  );
   expect(product, messages).toBeDefined();
   const path = join(scratchFolder(), "program");
   writeFileSync(path, product!, { mode: 0o755 });
@@ -98,10 +102,9 @@ export async function expectCaseSameOnArm(
 ): Promise<void> {
   const each = readCase(file);
   const runs = each.runs.flatMap((run) => settings.map((env) => ({ ...run, env })));
-  const results = await expectSameOnArm(
-    { file },
-    runs,
-    { ...readCommandLine([file, ...each.flags])!.options, ...options },
-  );
+  const results = await expectSameOnArm({ file }, runs, {
+    ...readCommandLine([file, ...each.flags])!.options,
+    ...options,
+  });
   expect(results.map(({ status }) => status)).toEqual(runs.map(({ status }) => status));
 }
