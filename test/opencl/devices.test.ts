@@ -112,6 +112,10 @@ test("a driver that cannot compile has its say", () =>
     /could not compile the kernels[^]*no_such_number/,
   ));
 
+test("a driver that has compiled does not keep a signal from the program", async () => {
+  expect(await run({ MOCK_VERSION: "untried", MOCK_SIGNALS: "1" })).toMatchObject({ status: "SIGUSR1" });
+});
+
 test("doctor lists the devices, and a refused one is no fault", async () => {
   // Set-up may keep its tools there.
   const { XDG_CACHE_HOME } = process.env;

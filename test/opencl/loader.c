@@ -5,7 +5,9 @@
 // MOCK_VERSION                 is the driver's version
 // MOCK_OPTIONS                 are added to those of its compiler
 // MOCK_MISREADS                flips a bit in the middle of each copy
+// MOCK_SIGNALS                 raises SIGUSR1 as the device is closed
 #include <dlfcn.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +33,11 @@ int clBuildProgram(void *program, unsigned count, void *const *devices, const ch
   char all[512];
   snprintf(all, sizeof all, "%s %s", options, getenv("MOCK_OPTIONS") ?: "");
   return REAL(clBuildProgram)(program, count, devices, all, call, data);
+}
+
+int clReleaseContext(void *context) {
+  if (getenv("MOCK_SIGNALS")) raise(SIGUSR1);
+  return REAL(clReleaseContext)(context);
 }
 
 int clEnqueueSVMMemcpy(void *queue, unsigned waits, void *to, const void *from, size_t bytes, unsigned count,

@@ -47,7 +47,10 @@ static ScoutDevice *open_device(const ScoutDeviceRequest *request) {
   if (!cl) return NULL;
   cl->gpu = (ScoutGpu){.driver = &scoutClDriver, .warp = (int)request->program->warp};
   cl->allocations.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  ScoutClHandlers handlers;
+  scout_cl_note_handlers(&handlers);
   cl->gpu.device.state = start(cl, request->ordinal, request->program);
+  scout_cl_restore_handlers(&handlers);
   return &cl->gpu.device;
 }
 

@@ -78,7 +78,11 @@ static bool build(ScoutClGpu *cl, ScoutClKernel *wanted) {
   snprintf(options, sizeof options, registers ? "%s -cl-nv-maxrregcount=%d" : "%s", cl->options, registers);
   void *program = scoutCl.createProgram(cl->context, count, texts, lengths, &answer);
   if (!scout_cl_ok(cl, answer, "read the kernels")) return false;
-  if (!scout_cl_ok(cl, scoutCl.build(program, 1, &cl->id, options, NULL, NULL), "compile the kernels")) {
+  ScoutClHandlers handlers;
+  scout_cl_note_handlers(&handlers);
+  answer = scoutCl.build(program, 1, &cl->id, options, NULL, NULL);
+  scout_cl_restore_handlers(&handlers);
+  if (!scout_cl_ok(cl, answer, "compile the kernels")) {
     explain_failed_build(cl, program);
     scoutCl.releaseProgram(program);
     return false;

@@ -5,6 +5,7 @@
 #include "api.h"
 #include "devices/gpu/gpu.h"
 #include <pthread.h>
+#include <signal.h>
 
 // As src/opencl/prelude.cl numbers them.
 typedef enum {
@@ -79,6 +80,17 @@ void scout_cl_free_kernels(ScoutClGpu *cl);
 
 #define SCOUT_SELF_TEST "self_test"
 bool scout_cl_test_driver(ScoutClGpu *cl);
+
+// ---- signals.c
+
+enum { SCOUT_CL_SIGNALS = 9 };
+
+typedef struct {
+  struct sigaction of[SCOUT_CL_SIGNALS];
+} ScoutClHandlers;
+
+void scout_cl_note_handlers(ScoutClHandlers *handlers);
+void scout_cl_restore_handlers(const ScoutClHandlers *handlers);
 
 // ---- buffers.c, whose answers are the driver's
 
