@@ -27,10 +27,12 @@ const PHI = /^ *(%"[^"]*"|%\S+) = phi (.*)/;
 export class Body {
   private readonly scope: Scope = new Scope((operation, tokens) => this.constant(operation, tokens));
   private readonly blocks = new Map<string, Block>();
+  private readonly meets: boolean;
   private meetings = 0;
 
   /** `text` lies between the braces. A first block without a label has the number after those of the parameters. */
   constructor(text: string, parameters: ReadonlyMap<string, readonly string[]>) {
+    this.meets = text.includes(MEETING);
     for (const [name, parts] of parameters) this.scope.values.set(name, parts);
     const start = (name: string): Block => {
       this.blocks.set(name, { name, label: `block${this.blocks.size}`, lines: [], phis: [] });
@@ -56,8 +58,8 @@ export class Body {
       this.leave(block);
     }
     const resumptions = Array.from({ length: this.meetings }, (_, n) => `RESUME(${n});`);
-    if (this.meetings > 0) scope.add(`MEETING { ${resumptions.join(" ")} }`);
-    return [...scope.declarations(), ...scope.statements].join("\n");
+    const start = this.meets ? [`  MEETINGS(${resumptions.join(" ")});`] : [];
+    return [...scope.declarations(), ...start, ...scope.statements].join("\n");
   }
 
   private phi(name: string, tokens: Tokens): Phi {
@@ -116,7 +118,7 @@ export class Body {
     const tokens = Tokens.of(block.lines.at(-1)!);
     const operation = tokens.next();
     if (operation === "unreachable") return scope.add("__builtin_unreachable();");
-    if (tokens.peek() === "void") return scope.add("return;");
+    if (tokens.peek() === "void") return scope.add(this.meets ? "LEAVE_MEETINGS;" : "return;");
     if (tokens.peek() === "label") return scope.add(first);
     const [value] = scope.typed(tokens).parts;
     if (operation === "ret") return scope.add(`return ${value};`);

@@ -86,11 +86,12 @@ INLINE ulong2 wide_shift_right(ulong2 a, ulong2 count) {
 
 #define START(count) \
   enum { IS_DIRECT = count <= MOST_WORDS }; \
-  const LocalBytes shared = (LocalBytes)dynamic; \
-  uint place = 0
+  const LocalBytes shared = (LocalBytes)dynamic
 
 #define WORD(n) (IS_DIRECT ? words.at[IS_DIRECT ? n : 0] : ((global const ulong *)words.at[0])[n])
 
+// The mask also hides a fault of Intel's driver for CPUs. Where a kernel ends in `if (get_local_id(0) == 0)`, that runs
+// no other thread at all, though the first may shuffle with them before.
 #define THREAD ((uint)get_local_id(0))
 #define THREAD_X (THREAD & ((1u << widthBits) - 1))
 #define THREAD_Y (THREAD >> widthBits)
@@ -98,8 +99,6 @@ INLINE ulong2 wide_shift_right(ulong2 a, ulong2 count) {
 #define BLOCK_HEIGHT ((((uint)get_local_size(0) - 1) >> widthBits) + 1)
 
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#define RESUME(n) \
-  case n: goto after_meeting_##n
 
 #if SHUFFLES == IN_PTX
 
@@ -116,10 +115,9 @@ INLINE uint ballot_of(uint vote) {
 }
 
 #define WARP_BARRIER() __asm__ volatile("bar.warp.sync -1;" ::: "memory")
-#define MEET(n) \
-  __asm__ volatile("barrier.sync 1;" ::: "memory"); \
-  after_meeting_##n:
-#define MEETING switch (place)
+#define MEET(n) __asm__ volatile("barrier.sync 1;" ::: "memory")
+#define MEETINGS(resumptions)
+#define LEAVE_MEETINGS return
 #define KEEP_LOADS() __asm__ volatile("" ::: "memory")
 #define PREFETCH(address) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(address))
 
@@ -194,15 +192,23 @@ INLINE double estimate_double_reciprocal(double x) {
 
 #define WARP_BARRIER() BARRIER()
 
-// A work-group's threads must all wait at the same barrier. So each notes its place, goes there, and comes back.
+// A work-group's threads must all wait at the same barrier. So each notes its place, goes there, and comes back. They
+// also start and end there, which makes it the head of a plain loop. PoCL can compile no other with a barrier in it.
 #define MEET(n) \
   place = n; \
   goto meeting; \
   after_meeting_##n:
-#define MEETING \
+#define MEETINGS(resumptions) \
+  int place = -1; \
   meeting: \
   BARRIER(); \
-  switch (place)
+  if (place == -2) return; \
+  switch (place) { resumptions }
+#define RESUME(n) \
+  case n: goto after_meeting_##n
+#define LEAVE_MEETINGS \
+  place = -2; \
+  goto meeting
 
 #define KEEP_LOADS()
 #define PREFETCH(address)

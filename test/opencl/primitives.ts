@@ -115,9 +115,13 @@ export const USES: readonly Use[] = [
     63,
     `%leads = icmp ult i32 %inBlock, 32
     br i1 %leads, label %here, label %there
-    here: call void @gpu.meet(i32 64)
-    br label %met
+    here: %turn = phi i32 [ 0, %0 ], [ %next, %here ]
+    call void @gpu.meet(i32 64)
+    %next = add i32 %turn, 1
+    %more = icmp ult i32 %next, 2
+    br i1 %more, label %here, label %met
     there: call void @gpu.meet(i32 64)
+    call void @gpu.meet(i32 64)
     br label %met
     met:`,
   ),

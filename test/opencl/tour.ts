@@ -1,4 +1,4 @@
-// Few kernels, since a driver takes long over each: a loop that is blocked in time, and one kernel for the rest.
+// Few kernels, since a driver takes long over each: a loop that is blocked in time, a line solve, and one kernel for the rest.
 
 /** More than a kernel can take as arguments. */
 const WEIGHTS = Array.from({ length: 130 }, (_, n) => `w${n}`);
@@ -9,6 +9,7 @@ void main(int nx = 300, int ny = 70, int beyond = 0) {
   uniform grid G[nx, ny], Bins[8];
   float@cell G u = (7 * position().x + 3 * position().y) % 11;
   for (int t = 0; t < 9; t++) u = 0.3 * (east(u, 0) + south(u, 1));
+  forall cells in G along x u += 0.5 * west(u, 0);
 
   long ${WEIGHTS.map((name, n) => `${name} = nx * ${n} % ny`).join(", ")};
   int@cell Bins found;
