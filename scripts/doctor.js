@@ -35,7 +35,7 @@ function required() {
     ...missing({}).map((need) => ({
       title: PACKAGES[need].title,
       found: places[need],
-      remedy: adviceFor([PACKAGES[need]]),
+      remedy: places[need] ? "" : adviceFor([PACKAGES[need]]), // asking apt takes most of a second
     })),
     { title: "npm packages", found: hasNodePackages() && ROOT, remedy: setUp },
     { title: "llvm-bindings", found: findAddon(), remedy: setUp },
