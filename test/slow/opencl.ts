@@ -2,8 +2,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
+import { ensurePython } from "../../scripts/setup/python.js";
 import { readCommandLine } from "../../src/driver/command-line.ts";
 import { readCase } from "../cases/case.ts";
+import { runRanks } from "../mpi/support.ts";
 import {
   assemblyForAmd,
   buildForOpenCl,
@@ -16,8 +18,8 @@ import { ALONG_PROGRAM, ALONG_RUNS } from "../passes/along-loops.ts";
 import { IDIOMS, randomExpressions, type Sample } from "../ptx/expressions.ts";
 import { buildExpressions, OPERANDS } from "../ptx/program.ts";
 import { BANDS_PROGRAM, BANDS_SIZES, hardDivisionsOf, RUNS_PROGRAM, RUNS_SIZES } from "../ptx/runs.ts";
-import { programsUnder, ROOT } from "../support/files.ts";
-import { emit, execute, scratchFolder, type Source } from "../support/scout.ts";
+import { programsUnder, ROOT, SCOUTC } from "../support/files.ts";
+import { emit, type Environment, execute, scratchFolder, type Source } from "../support/scout.ts";
 
 const EXPRESSION_SEEDS = [1, 2];
 
@@ -73,6 +75,28 @@ test.each<[string, Source, Run[]]>([
 ])("program: %s", async (_, source, runs) => {
   const program = await buildForOpenCl(source);
   for (const run of runs) await expectSameOnDriver(program, run);
+});
+
+test("ranks", async () => {
+  const program = await buildForOpenCl(TOUR, { mpi: true });
+  const expected = await program.run({ cwd: scratchFolder() });
+  expect(expected).toMatchObject({ status: 0 });
+  for (const ranks of [2, 3])
+    expect(await runRanks(program.path, ranks, { env: ON_DRIVER, cwd: scratchFolder() })).toEqual(expected);
+});
+
+test("a library that Python calls", async () => {
+  const cwd = scratchFolder();
+  const built = await execute([SCOUTC, "--library", own("library/heat.scout").file, "-o", "."], { cwd });
+  expect(built).toMatchObject({ status: 0 });
+  const script = `import heat, numpy
+u = numpy.random.default_rng(1).random((50, 70), dtype="f")
+heat.diffuse(u, 9)
+print(u.tobytes().hex(), heat.total(u[0].astype("d"), u[1].astype("d")))`;
+  const call = (env: Environment) => execute([ensurePython(), "-c", script], { cwd, env, limitMs: 0 });
+  const expected = await call({ SCOUT_DEVICE: "cpu" });
+  expect(expected).toMatchObject({ status: 0 });
+  expect(await call(ON_DRIVER)).toEqual(expected);
 });
 
 test.each<[string, readonly Sample[]]>([
