@@ -72,8 +72,8 @@ parameters, in this order or as --name=value:
 });
 
 test.concurrent.each([
-  ["SCOUT_DEVICE", "tpu", "`auto`, `cpu`, `gpu` or `gpu:N`"],
-  ["SCOUT_DEVICE", "gpu:-1", "`auto`, `cpu`, `gpu` or `gpu:N`"],
+  ["SCOUT_DEVICE", "tpu", "`auto`, `cpu`, `gpu`, `gpu:N`, `opencl` or `opencl:N`"],
+  ["SCOUT_DEVICE", "gpu:-1", "`auto`, `cpu`, `gpu`, `gpu:N`, `opencl` or `opencl:N`"],
   ["SCOUT_THREADS", "0", "a whole number from 1 to 4096"],
   ["SCOUT_THREADS", "2x", "a whole number from 1 to 4096"],
   ["SCOUT_STATS", "yes", "0, 1 or a path ending in .json"],
