@@ -109,7 +109,7 @@ export async function buildExpressions(
   const { module, diagnostics } = analyse(source, OPTIONS, installation);
   const error = diagnostics.find(({ severity }) => severity === "error");
   if (!module || error) throw new Error(error && renderDiagnostic(error, { color: false }));
-  const ptx = opencl ? "" : String(await generate(module, "ptx", OPTIONS, installation));
+  const ptx = String(await generate(module, "ptx", OPTIONS, installation));
   await buildQuickly(module, 0, {
     path,
     level: OPTIONS.level,

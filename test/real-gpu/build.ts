@@ -115,6 +115,7 @@ for (const { name, source, runs } of programs) {
 for (const { name, expressions } of expressionSets) {
   const { batches } = await buildExpressions(expressions, resolve(folder, name), {
     simulate: options.simulated,
+    opencl: true,
   });
   const lines = batches.flat().map(({ text }) => text);
   const columns = OPERANDS.map((pair) => `a, b = ${pair.join(", ")}`);

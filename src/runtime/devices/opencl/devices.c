@@ -9,7 +9,8 @@
 
 OpenClApi scoutCl;
 
-enum { MOST_THREADS = 1024, OTHER_ARGUMENT_BYTES = 32, DRIVERS_LOCAL_BYTES = 64 };
+enum { MOST_THREADS = 1024, OTHER_ARGUMENT_BYTES = 32 };
+enum { NVIDIAS_LOCAL_BYTES = 64 }; // which that driver keeps for itself
 
 bool scout_cl_ok(ScoutClGpu *cl, int answer, const char *doing) {
   if (answer == CL_SUCCESS) return true;
@@ -149,7 +150,7 @@ bool scout_cl_take_device(ScoutClGpu *cl, void *id) {
   cl->allocations.largestBytes = number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   gpu->multiprocessors = (int)scout_most((int64_t)number(id, CL_DEVICE_MAX_COMPUTE_UNITS), 1);
   gpu->mostThreads = (int)scout_least((int64_t)number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE), MOST_THREADS);
-  gpu->mostSharedBytes = cl->localBytes - DRIVERS_LOCAL_BYTES;
+  gpu->mostSharedBytes = cl->localBytes - (cl->isNvidias ? NVIDIAS_LOCAL_BYTES : 0);
   gpu->mostWords = (int)scout_least(
       ((int64_t)number(id, CL_DEVICE_MAX_PARAMETER_SIZE) - OTHER_ARGUMENT_BYTES) / 8, SCOUT_MAX_WORDS);
   gpu->device.rates = guess_rates(cl);
