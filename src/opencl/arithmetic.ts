@@ -162,7 +162,8 @@ const sameName = (name: string): [string, Intrinsic] => [
 
 /** By the name after `llvm.`, without the types. */
 export const INTRINSICS = new Map<string, Intrinsic>([
-  ...["fma", "sqrt", "fabs", "copysign", "floor", "ceil", "trunc", "rint", "round"].map(sameName),
+  ...["fma", "sqrt", "copysign", "floor", "ceil", "trunc", "rint", "round"].map(sameName),
+  ["fabs", (bits, x) => `${bits === 32 ? "magnitude" : "fabs"}(${x})`],
   ["nearbyint", (_, x) => `rint(${x})`],
   ["abs", (bits, x) => wrapped(bits, `${signed(bits, x)} < 0 ? -${x} : ${x}`)],
   ["smin", (bits, a, b) => `${signed(bits, a)} < ${signed(bits, b)} ? ${a} : ${b}`],

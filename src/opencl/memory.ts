@@ -60,10 +60,18 @@ export function allocate(scope: Scope, tokens: Tokens): Value {
   };
 }
 
+function spaceNameOf(pointer: Value): string {
+  return { [OWN_SPACE]: "private", [GLOBAL_SPACE]: "global" }[spaceOf(pointer)] ?? "local";
+}
+
 /** The address space and the address, where that is not a table's. */
 function writable(pointer: Value): string {
-  const space = { [OWN_SPACE]: "private", [GLOBAL_SPACE]: "global" }[spaceOf(pointer)] ?? "local";
-  return `${space}, ${pointer.parts.at(-1)}`;
+  return `${spaceNameOf(pointer)}, ${pointer.parts.at(-1)}`;
+}
+
+/** Whether a GPU can move it in one access of whole words. */
+function isPacket(type: Type): boolean {
+  return bitsOf(type) >= 32 && [4, 8, 16].includes(bytesOf(type));
 }
 
 /** `at` makes an access of the prelude's from an address space and an address. */
@@ -92,13 +100,12 @@ export function load(scope: Scope, tokens: Tokens): Value {
   tokens.expect(",");
   const pointer = scope.typed(tokens);
   const [stored, access] = [storedTypeOf(type), isShared ? "CHANGING" : accessOf(type, tokens)];
-  const isFixed =
-    access === "AT" &&
-    spaceOf(pointer) === GLOBAL_SPACE &&
-    bitsOf(type) >= 32 &&
-    [4, 8, 16].includes(bytesOf(type)) &&
-    tokens.after("!invariant.load");
-  if (isFixed) return unpacked(scope, type, `load_fixed_${stored}(${pointer.parts[0]})`);
+  if (access === "AT" && isPacket(type) && spaceOf(pointer) !== OWN_SPACE) {
+    const isFixed = spaceOf(pointer) === GLOBAL_SPACE && tokens.after("!invariant.load");
+    const kind = isFixed ? "fixed" : spaceNameOf(pointer);
+    if (isFixed || membersOf(type).length > 1)
+      return unpacked(scope, type, `load_${kind}_${stored}(${pointer.parts[0]})`);
+  }
   return unpacked(
     scope,
     type,
@@ -109,8 +116,11 @@ export function load(scope: Scope, tokens: Tokens): Value {
 export function store(scope: Scope, tokens: Tokens): void {
   const value = scope.typed(tokens);
   tokens.expect(",");
-  const place = writable(scope.typed(tokens));
-  scope.add(`${accessOf(value.type, tokens)}(${storedTypeOf(value.type)}, ${place}) = ${packed(value)};`);
+  const pointer = scope.typed(tokens);
+  const [stored, access] = [storedTypeOf(value.type), accessOf(value.type, tokens)];
+  if (access === "AT" && isPacket(value.type) && value.parts.length > 1 && spaceNameOf(pointer) === "local")
+    scope.add(`store_local_${stored}(${pointer.parts[0]}, ${packed(value)});`);
+  else scope.add(`${access}(${stored}, ${writable(pointer)}) = ${packed(value)};`);
 }
 
 function atomic(operation: string, stored: string, pointer: Value, operands: readonly string[]): string {
