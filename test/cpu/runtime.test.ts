@@ -11,7 +11,9 @@ const RUNTIME = join(HERE, "../../src/runtime");
 async function buildDriver(name: string, ...flags: string[]): Promise<string> {
   const sources = [
     ...["corners", "host", "launch", "lines", "sums", "threads"].map((file) => `devices/cpu/${file}.c`),
-    ...["address_space", "control_group", "host_memory", "machine", "stack"].map((file) => `os/${file}.c`),
+    ...["address_space", "control_group", "host_memory", "machine", "stack", "x86_64"].map(
+      (file) => `os/${file}.c`,
+    ),
     "core/reductions.c",
     "core/region.c",
   ];
