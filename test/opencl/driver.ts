@@ -5,8 +5,10 @@ import type { Environment } from "../support/processes.ts";
 
 /** PoCL, unless `SCOUT_DEVICE` asks for one of the machine's devices. The driver's cache goes into `cacheFolder` too. */
 export function openClVariables(cacheFolder: string): Environment {
-  const isChosen = process.env.SCOUT_DEVICE?.startsWith("opencl");
-  const device = isChosen ? {} : { ...ensurePocl(), SCOUT_DEVICE: "opencl" };
+  const { SCOUT_DEVICE } = process.env;
+  const device = SCOUT_DEVICE?.startsWith("opencl")
+    ? { SCOUT_DEVICE }
+    : { ...ensurePocl(), SCOUT_DEVICE: "opencl" };
   return {
     ...device,
     XDG_CACHE_HOME: cacheFolder,
