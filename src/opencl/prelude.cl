@@ -298,20 +298,21 @@ VECTORS(4, float, ".f32", "f")
 
 #if SHUFFLES == IN_MEMORY
 
-// Exchanges take turns in two halves, so one barrier serves for each.
+// Exchanges take turns in two halves, so one barrier serves for each. Unless they are volatile, the optimiser of
+// PoCL 7.1 spoils a sort.
 #define EXCHANGES(threads) \
-  local uint exchanges[2][threads]; \
+  volatile local uint exchanges[2][threads]; \
   uint turn = 0
 #define SHUFFLE(value, lane) shuffle_lanes(exchanges[turn ^= 1], value, lane)
 #define BALLOT(vote) ballot_of(exchanges[turn ^= 1], vote)
 
-INLINE uint shuffle_lanes(local uint *slots, uint value, uint lane) {
+INLINE uint shuffle_lanes(volatile local uint *slots, uint value, uint lane) {
   slots[THREAD] = value;
   barrier(CLK_LOCAL_MEM_FENCE);
   return slots[PARTNER(lane)];
 }
 
-INLINE ulong ballot_of(local uint *slots, bool vote) {
+INLINE ulong ballot_of(volatile local uint *slots, bool vote) {
   ulong votes = shuffle_lanes(slots, vote, 0);
   for (uint lane = 1; lane < WARP; lane++) votes |= (ulong)slots[PARTNER(lane)] << lane;
   return votes;
