@@ -22,6 +22,7 @@ interface Block {
 
 const LABEL = /^("[^"]*"|[-\w.$]+):/;
 const TARGET = /label (%"[^"]*"|%[-\w.$]+)/g;
+const MAY_WRITE = /^ *store |= (atomicrmw|cmpxchg) |\bcall void /;
 const PHI = /^ *(%"[^"]*"|%\S+) = phi (.*)/;
 
 export class Body {
@@ -52,6 +53,7 @@ export class Body {
     const { scope } = this;
     for (const block of this.inOrder()) {
       scope.statements.push(`${block.label}:`);
+      scope.packets.forget();
       for (const { parts, coming } of block.phis)
         parts.forEach((part, n) => scope.add(`${part} = ${coming[n]};`));
       for (const line of block.lines.slice(0, -1)) this.line(line);
@@ -100,6 +102,7 @@ export class Body {
   }
 
   private line(line: string): void {
+    if (MAY_WRITE.test(line)) this.scope.packets.forget();
     if (line.includes(MEETING)) return this.scope.add(`MEET(${this.meetings++});`);
     const tokens = Tokens.of(line);
     const name = tokens.peek().startsWith("%") ? tokens.next() : "";

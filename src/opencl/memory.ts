@@ -19,6 +19,8 @@ import {
   variableTypesOf,
 } from "./types.ts";
 
+const PACKET_BYTES = 16;
+
 function spaceOf({ type }: Value): number {
   return type.kind === "pointer" ? type.space : NaN;
 }
@@ -40,14 +42,18 @@ export function elementPointer(scope: Scope, tokens: Tokens): Value {
   tokens.expect(",");
   const pointer = scope.typed(tokens);
   const terms: string[] = [];
+  let constantBytes = 0;
   for (let depth = 0; tokens.takes(",") && !tokens.peek().startsWith("!"); depth++) {
     if (depth > 0) element = "of" in element ? element.of : { kind: "struct", members: [] };
     const { type, parts } = scope.typed(tokens);
     const bytes = bytesOf(element);
     const index = bitsOf(type) === 64 ? parts[0] : `(ulong)${signed(bitsOf(type), parts[0])}`;
+    constantBytes += bytes * Number(/^\(?(-?\d{1,9})u/.exec(parts[0])?.[1]);
     if (!/^0ul?$/.test(parts[0])) terms.push(bytes === 1 ? index : `${index} * ${bytes}`);
   }
-  return advanced(scope, pointer, terms.join(" + ") || "0");
+  const moved = advanced(scope, pointer, terms.join(" + ") || "0");
+  if (constantBytes) scope.packets.noteOffset(moved.parts[0], pointer.parts[0], constantBytes);
+  return moved;
 }
 
 export function allocate(scope: Scope, tokens: Tokens): Value {
@@ -60,18 +66,10 @@ export function allocate(scope: Scope, tokens: Tokens): Value {
   };
 }
 
-function spaceNameOf(pointer: Value): string {
-  return { [OWN_SPACE]: "private", [GLOBAL_SPACE]: "global" }[spaceOf(pointer)] ?? "local";
-}
-
 /** The address space and the address, where that is not a table's. */
 function writable(pointer: Value): string {
-  return `${spaceNameOf(pointer)}, ${pointer.parts.at(-1)}`;
-}
-
-/** Whether a GPU can move it in one access of whole words. */
-function isPacket(type: Type): boolean {
-  return bitsOf(type) >= 32 && [4, 8, 16].includes(bytesOf(type));
+  const space = { [OWN_SPACE]: "private", [GLOBAL_SPACE]: "global" }[spaceOf(pointer)] ?? "local";
+  return `${space}, ${pointer.parts.at(-1)}`;
 }
 
 /** `at` makes an access of the prelude's from an address space and an address. */
@@ -94,18 +92,15 @@ export function unpacked(scope: Scope, type: Type, expression: string): Value {
   return { type, parts: Array.from({ length: lanes }, (_, n) => `${cast}${whole}.s${n.toString(16)}`) };
 }
 
-export function load(scope: Scope, tokens: Tokens): Value {
-  const isShared = [tokens.takes("atomic"), tokens.takes("volatile")].includes(true);
-  const type = tokens.type();
-  tokens.expect(",");
-  const pointer = scope.typed(tokens);
-  const [stored, access] = [storedTypeOf(type), isShared ? "CHANGING" : accessOf(type, tokens)];
-  if (access === "AT" && isPacket(type) && spaceOf(pointer) !== OWN_SPACE) {
-    const isFixed = spaceOf(pointer) === GLOBAL_SPACE && tokens.after("!invariant.load");
-    const kind = isFixed ? "fixed" : spaceNameOf(pointer);
-    if (isFixed || membersOf(type).length > 1)
-      return unpacked(scope, type, `load_${kind}_${stored}(${pointer.parts[0]})`);
-  }
+function read(scope: Scope, type: Type, pointer: Value, access: string, tokens: Tokens): Value {
+  const stored = storedTypeOf(type);
+  const isFixed =
+    access === "AT" &&
+    spaceOf(pointer) === GLOBAL_SPACE &&
+    bitsOf(type) >= 32 &&
+    [4, 8, PACKET_BYTES].includes(bytesOf(type)) &&
+    tokens.after("!invariant.load");
+  if (isFixed) return unpacked(scope, type, `load_fixed_${stored}(${pointer.parts[0]})`);
   return unpacked(
     scope,
     type,
@@ -113,14 +108,35 @@ export function load(scope: Scope, tokens: Tokens): Value {
   );
 }
 
+export function load(scope: Scope, tokens: Tokens): Value {
+  const isShared = [tokens.takes("atomic"), tokens.takes("volatile")].includes(true);
+  const type = tokens.type();
+  tokens.expect(",");
+  const pointer = scope.typed(tokens);
+  const access = isShared ? "CHANGING" : accessOf(type, tokens);
+  const mayBeLane =
+    access === "AT" && spaceOf(pointer) !== OWN_SPACE && type.kind !== "vector" && bitsOf(type) >= 32;
+  if (!mayBeLane) return read(scope, type, pointer, access, tokens);
+  const [[address], stored] = [pointer.parts, storedTypeOf(type)];
+  const lane = scope.packets.laneAt(address, stored);
+  if (lane) return { type, parts: [lane] };
+  const length = Math.min(Number(tokens.after("align")), PACKET_BYTES) / bytesOf(type);
+  const { parts } = read(
+    scope,
+    length > 1 ? { kind: "vector", length, of: type } : type,
+    pointer,
+    access,
+    tokens,
+  );
+  scope.packets.noteLanes(address, stored, bytesOf(type), parts);
+  return { type, parts: [parts[0]] };
+}
+
 export function store(scope: Scope, tokens: Tokens): void {
   const value = scope.typed(tokens);
   tokens.expect(",");
-  const pointer = scope.typed(tokens);
-  const [stored, access] = [storedTypeOf(value.type), accessOf(value.type, tokens)];
-  if (access === "AT" && isPacket(value.type) && value.parts.length > 1 && spaceNameOf(pointer) === "local")
-    scope.add(`store_local_${stored}(${pointer.parts[0]}, ${packed(value)});`);
-  else scope.add(`${access}(${stored}, ${writable(pointer)}) = ${packed(value)};`);
+  const place = writable(scope.typed(tokens));
+  scope.add(`${accessOf(value.type, tokens)}(${storedTypeOf(value.type)}, ${place}) = ${packed(value)};`);
 }
 
 function atomic(operation: string, stored: string, pointer: Value, operands: readonly string[]): string {

@@ -134,44 +134,25 @@ INLINE void store_4_if(uint wanted, GlobalBytes address, uint a, uint b, uint c,
   STORE_IF("st.global.v4.b32 [%1], {%2, %3, %4, %5}", "r"(a), "r"(b), "r"(c), "r"(d));
 }
 
-// NVIDIA's compiler would take a vector's lanes one by one.
-#define VOLATILE_fixed
-#define VOLATILE_global volatile
-#define VOLATILE_local volatile
-#define CLOBBERS_fixed
-#define CLOBBERS_global : "memory"
-#define CLOBBERS_local : "memory"
-#define LOAD_1(kind, space, instruction, type, name, letter) \
-  INLINE type load_##kind##_##type(space uchar *address) { \
+#define LOAD_1(type, name, result) \
+  INLINE type load_fixed_##type(GlobalBytes address) { \
     type a; \
-    __asm__ VOLATILE_##kind(instruction name " %0, [%1];" : "=" letter(a) : "l"(address) CLOBBERS_##kind); \
+    __asm__("ld.global.nc." name " %0, [%1];" : result(a) : "l"(address)); \
     return a; \
   }
-#define LOAD_2(kind, space, instruction, type, name, letter) \
-  INLINE type##2 load_##kind##_##type##2(space uchar *address) { \
+#define LOAD_2(type, name, result) \
+  INLINE type##2 load_fixed_##type##2(GlobalBytes address) { \
     type a, b; \
-    __asm__ VOLATILE_##kind(instruction ".v2" name " {%0, %1}, [%2];" \
-                            : "=" letter(a), "=" letter(b) \
-                            : "l"(address) CLOBBERS_##kind); \
+    __asm__("ld.global.nc.v2." name " {%0, %1}, [%2];" : result(a), result(b) : "l"(address)); \
     return (type##2)(a, b); \
   }
-#define LOAD_4(kind, space, instruction, type, name, letter) \
-  INLINE type##4 load_##kind##_##type##4(space uchar *address) { \
+#define LOAD_4(type, name, result) \
+  INLINE type##4 load_fixed_##type##4(GlobalBytes address) { \
     type a, b, c, d; \
-    __asm__ VOLATILE_##kind(instruction ".v4" name " {%0, %1, %2, %3}, [%4];" \
-                            : "=" letter(a), "=" letter(b), "=" letter(c), "=" letter(d) \
-                            : "l"(address) CLOBBERS_##kind); \
+    __asm__("ld.global.nc.v4." name " {%0, %1, %2, %3}, [%4];" \
+            : result(a), result(b), result(c), result(d) \
+            : "l"(address)); \
     return (type##4)(a, b, c, d); \
-  }
-#define STORE_2(type, name, letter) \
-  INLINE void store_local_##type##2(LocalBytes address, type##2 v) { \
-    __asm__ volatile("st.shared.v2" name " [%0], {%1, %2};" ::"l"(address), letter(v.x), letter(v.y) : "memory"); \
-  }
-#define STORE_4(type, name, letter) \
-  INLINE void store_local_##type##4(LocalBytes address, type##4 v) { \
-    __asm__ volatile("st.shared.v4" name " [%0], {%1, %2, %3, %4};" ::"l"(address), letter(v.x), letter(v.y), \
-                     letter(v.z), letter(v.w) \
-                     : "memory"); \
   }
 
 INLINE GlobalBytes advance(GlobalBytes address, uint count, uint bytes) {
@@ -250,14 +231,10 @@ INLINE void store_4_if(bool wanted, GlobalBytes address, uint a, uint b, uint c,
   if (wanted) AT(uint4, global, address) = (uint4)(a, b, c, d);
 }
 
-#define LOAD_1(kind, space, instruction, type, name, letter) \
-  INLINE type load_##kind##_##type(space uchar *address) { return AT(type, space, address); }
-#define LOAD_2(kind, space, instruction, type, name, letter) LOAD_1(kind, space, instruction, type##2, name, letter)
-#define LOAD_4(kind, space, instruction, type, name, letter) LOAD_1(kind, space, instruction, type##4, name, letter)
-#define STORE(type) \
-  INLINE void store_local_##type(LocalBytes address, type v) { AT(type, local, address) = v; }
-#define STORE_2(type, name, letter) STORE(type##2)
-#define STORE_4(type, name, letter) STORE(type##4)
+#define LOAD_1(type, name, result) \
+  INLINE type load_fixed_##type(GlobalBytes address) { return AT(type, global, address); }
+#define LOAD_2(type, name, result) LOAD_1(type##2, name, result)
+#define LOAD_4(type, name, result) LOAD_1(type##4, name, result)
 
 INLINE GlobalBytes advance(GlobalBytes address, uint count, uint bytes) {
   return address + (long)(int)count * (int)bytes;
@@ -275,21 +252,17 @@ INLINE double estimate_double_reciprocal(double x) { return 1 / x; }
 
 #endif
 
-// Aligned accesses of up to 16 bytes. Memory is `fixed` if the kernel does not write it.
-#define VECTORS(lanes, type, name, letter) \
-  LOAD_##lanes(fixed, global, "ld.global.nc", type, name, letter) \
-  LOAD_##lanes(global, global, "ld.global", type, name, letter) \
-  LOAD_##lanes(local, local, "ld.shared", type, name, letter) \
-  STORE_##lanes(type, name, letter)
-#define SCALARS_AND_PAIRS(type, name, letter) \
-  LOAD_1(fixed, global, "ld.global.nc", type, name, letter) \
-  VECTORS(2, type, name, letter)
-SCALARS_AND_PAIRS(uint, ".u32", "r")
-SCALARS_AND_PAIRS(float, ".f32", "f")
-SCALARS_AND_PAIRS(ulong, ".u64", "l")
-SCALARS_AND_PAIRS(double, ".f64", "d")
-VECTORS(4, uint, ".u32", "r")
-VECTORS(4, float, ".f32", "f")
+// For memory that the kernel does not write.
+LOAD_1(uint, "u32", "=r")
+LOAD_2(uint, "u32", "=r")
+LOAD_4(uint, "u32", "=r")
+LOAD_1(float, "f32", "=f")
+LOAD_2(float, "f32", "=f")
+LOAD_4(float, "f32", "=f")
+LOAD_1(ulong, "u64", "=l")
+LOAD_2(ulong, "u64", "=l")
+LOAD_1(double, "f64", "=d")
+LOAD_2(double, "f64", "=d")
 
 // ---- Shuffles. A wavefront may hold two warps.
 

@@ -1,5 +1,6 @@
 /** The statements and variables of one function of OpenCL C, and what stands for each of LLVM's values in it. */
 import { floatLiteral, integerLiteral } from "./arithmetic.ts";
+import { Packets } from "./packets.ts";
 import type { Tokens } from "./tokens.ts";
 import { membersOf, type Type, Unsupported, type Value, variableTypesOf } from "./types.ts";
 
@@ -22,6 +23,7 @@ export class Scope {
   readonly statements: string[] = [];
   /** By LLVM's name, with its `%`. */
   readonly values = new Map<string, readonly string[]>();
+  readonly packets = new Packets();
   private readonly declared = new Map<string, string[]>();
   private readonly arrays: string[] = [];
   private count = 0;
