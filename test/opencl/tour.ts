@@ -3,7 +3,7 @@
 /** More than a kernel can take as arguments. */
 const WEIGHTS = Array.from({ length: 130 }, (_, n) => `w${n}`);
 
-/** It fails if `beyond` is 1. */
+/** If `beyond` is 1 it fails in one cell, since of several any may be reported. */
 export const TOUR = `
 void main(int nx = 300, int ny = 70, int beyond = 0) {
   uniform grid G[nx, ny], Bins[8];
@@ -18,7 +18,7 @@ void main(int nx = 300, int ny = 70, int beyond = 0) {
   long hash;
   forall cells (i, j) in G {
     total += sqrt(double(u)) / (3 + i);
-    highest = max(highest, u[i + beyond, j]);
+    highest = max(highest, u[j == 0 ? i + beyond : i, j]);
     hash += float_bits(u) * (${WEIGHTS.join(" ^ ").replaceAll(/w\d+/g, "(i + $&)")});
     found[i % 8] += j;
   }
