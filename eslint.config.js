@@ -10,6 +10,7 @@ const MAY_IMPORT = {
   runtime: [],
   parser: ["diagnostics"],
   sema: ["diagnostics", "numeric", "parser"],
+  editor: ["diagnostics", "numeric", "parser", "sema"],
   ir: ["diagnostics", "numeric", "runtime"],
   passes: ["diagnostics", "numeric", "ir"],
   llvm: ["diagnostics", "numeric", "runtime", "ir"],

@@ -1,0 +1,50 @@
+/** What an editor knows about a program. Nothing here does I/O, and no text or offset makes it throw. */
+import type { SourceFile, Span } from "../diagnostics/span.ts";
+import { check, type CheckOptions, type CheckResult } from "../sema/check.ts";
+import type { Completion, Edit, Hover, OutlineItem, Refusal, SignatureHelp } from "./answers.ts";
+
+export type AnalysisOptions = Pick<CheckOptions, "library" | "readImport">;
+
+/** A `file` is one of `files`, and an `offset` is the cursor's, so a name that ends there counts. */
+export interface Analysis {
+  /** What `scoutc` finds, with its default options. */
+  readonly result: CheckResult;
+  /** The entry, then all that it imports. */
+  readonly files: readonly SourceFile[];
+  hover(file: SourceFile, offset: number): Hover | undefined;
+  /** The name in its declaration or, for an import's path, the start of that file. */
+  definition(file: SourceFile, offset: number): Span | undefined;
+  /** In `files` only: a file that imports the entry needs an analysis of its own. */
+  references(file: SourceFile, offset: number, includeDeclaration: boolean): Span[];
+  /** The name that `rename` would change. */
+  prepareRename(file: SourceFile, offset: number): Span | Refusal;
+  rename(file: SourceFile, offset: number, newName: string): Edit[] | Refusal;
+  /** All that fits at the cursor, the likeliest first. The editor filters it by what is typed. */
+  completion(file: SourceFile, offset: number): Completion[];
+  signatureHelp(file: SourceFile, offset: number): SignatureHelp | undefined;
+  outline(file: SourceFile): OutlineItem[];
+}
+
+/** Pass the same `library` objects each time, so that they are parsed once. */
+export function analyse(entry: SourceFile, options: AnalysisOptions): Analysis {
+  const files = new Set([entry]);
+  const readImport: AnalysisOptions["readImport"] = (from, path) => {
+    const imported = options.readImport(from, path);
+    if (!("problem" in imported)) files.add(imported);
+    return imported;
+  };
+  const result = check(entry, { library: options.library, readImport, fuse: true, defines: new Map() });
+  const refusal = { problem: "there is no name here" };
+  return {
+    result,
+    files: [...files],
+    hover: () => undefined,
+    definition: () => undefined,
+    references: () => [],
+    prepareRename: () => refusal,
+    rename: () => refusal,
+    completion: () => [],
+    signatureHelp: () => undefined,
+    outline: () => [],
+  };
+}
