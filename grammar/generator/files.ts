@@ -9,6 +9,6 @@ export function generatedFiles(): Record<string, string> {
   return {
     "scout.ebnf": toEbnf(all),
     "railroad.svg": toRailroad(all),
-    "editor/scout.tmLanguage.json": toTextMate(),
+    "scout.tmLanguage.json": toTextMate(),
   };
 }

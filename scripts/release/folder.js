@@ -1,6 +1,6 @@
 // A release's folder: the parts of a checkout that are read at run time, and in `prebuilt` all that set-up would make.
 import { copyFileSync, cpSync, readdirSync, writeFileSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { join, relative } from "node:path";
 import { buildBundle } from "../bundle.js";
 import { filesUnder, ROOT } from "../cache.js";
 import { runQuietly, SetupError } from "../commands.js";
@@ -9,7 +9,7 @@ import { buildRuntimeLibrary } from "../runtime-library.js";
 import { schemaFolder } from "../schema-header.js";
 import { ADDON_PACKAGES, buildAddon } from "./addon.js";
 import { isElf, neededGlibcVersions } from "./elf.js";
-import { writeLicences } from "./licences.js";
+import { packagesOf, writeLicences } from "./licences.js";
 import { copyTools } from "./tools.js";
 import { GCC_VERSION, GLIBC, gnu, PREFIX, take, takenPackages, TRIPLE } from "./toolchain.js";
 
@@ -57,12 +57,6 @@ function buildRuntime() {
     libraries: { flags: [`-idirafter${join(PREFIX, "include")}`], archives: ARCHIVES.map(take) },
     sharedLibraries: { flags: ['-DSCOUT_LIBRARY_FOLDER=""'], folder: "" },
   });
-}
-
-/** @param {string[]} files from the project's root @returns {string[]} the folders of the npm packages among them */
-function packagesOf(files) {
-  const folders = files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
-  return [...new Set(folders)].map((folder) => resolve(ROOT, folder));
 }
 
 /** @param {string} root */

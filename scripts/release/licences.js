@@ -1,6 +1,6 @@
 // The licence of everything that a release bundles, and a list of it all.
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { ROOT } from "../cache.js";
 import { SetupError } from "../commands.js";
 
@@ -56,4 +56,10 @@ function describeNpm(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
   return { name, version, licence: license, origin: "npm", texts: texts.map((file) => join(folder, file)) };
+}
+
+/** @param {string[]} files from the project's root @returns {string[]} the folders of the npm packages among them */
+export function packagesOf(files) {
+  const folders = files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
+  return [...new Set(folders)].map((folder) => resolve(ROOT, folder));
 }

@@ -1,10 +1,11 @@
-// `npm run release`: builds the archive and the wheel into dist/release.
+// `npm run release`: builds the archive, the wheel and the extension for VS Code into dist/release.
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { ROOT } from "../cache.js";
 import { announce, exitOnSetupError, runQuietly } from "../commands.js";
 import { HOST } from "../setup/machine.js";
 import { ensureNodePackages } from "../setup/node-packages.js";
+import { buildExtension } from "./extension.js";
 import { buildReleaseFolder } from "./folder.js";
 import { ensureToolchain } from "./toolchain.js";
 import { buildWheel } from "./wheel.js";
@@ -41,7 +42,8 @@ await exitOnSetupError(async () => {
   await buildReleaseFolder(join(STAGE, name), manifest);
   openToAll(STAGE);
   const wheel = buildWheel(join(STAGE, name), manifest, join(STAGE, "wheel"), DESTINATION);
-  for (const file of await Promise.all([buildArchive(name), wheel]))
+  const extension = buildExtension(manifest.version, join(STAGE, "vscode"), DESTINATION);
+  for (const file of await Promise.all([buildArchive(name), wheel, extension]))
     console.log(`${relative(ROOT, file)}: ${(statSync(file).size / 1e6).toFixed(1)} MB`);
   rmSync(STAGE, { recursive: true });
 });

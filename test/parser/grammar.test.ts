@@ -24,7 +24,7 @@ test.each([
   ["Δif 1.5e-3f", "1.5e-3f", "constant.numeric.scout"],
   ["float3(1)", "float3", "storage.type.scout"],
 ])("the first thing highlighted in %j", (line, text, scope) => {
-  const { patterns } = JSON.parse(files["editor/scout.tmLanguage.json"]) as {
+  const { patterns } = JSON.parse(files["scout.tmLanguage.json"]) as {
     patterns: { name?: string; match?: string; begin?: string }[];
   };
   const found = patterns.flatMap(({ name, match, begin = "" }) => {
