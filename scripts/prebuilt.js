@@ -20,6 +20,7 @@ export function prebuiltIn(root) {
     folder,
     tools,
     bundle: join(folder, "compiler.cjs"),
+    editorBundle: join(folder, "editor-commands.cjs"),
     runtimeLibrary: join(folder, "libscout.a"),
     schema: join(folder, "schema"),
   };

@@ -1,7 +1,7 @@
 // A release's folder: the parts of a checkout that are read at run time, and in `prebuilt` all that set-up would make.
 import { copyFileSync, cpSync, readdirSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { buildBundle } from "../bundle.js";
+import { buildBundle, EDITOR_COMMANDS } from "../bundle.js";
 import { filesUnder, ROOT } from "../cache.js";
 import { runQuietly, SetupError } from "../commands.js";
 import { prebuiltIn } from "../prebuilt.js";
@@ -32,7 +32,10 @@ export async function buildReleaseFolder(root, { name, version }) {
   cpSync(await schemaFolder(), prebuilt.schema, { recursive: true });
   await runQuietly([gnu("strip"), "--strip-debug", await buildRuntime(), "-o", prebuilt.runtimeLibrary]);
   const addon = `./${relative(prebuilt.folder, prebuilt.tools.addon)}`;
-  const inputs = await buildBundle("src/driver/main.ts", addon, prebuilt.bundle);
+  const inputs = [
+    ...(await buildBundle("src/driver/main.ts", addon, prebuilt.bundle)),
+    ...(await buildBundle(EDITOR_COMMANDS, undefined, prebuilt.editorBundle)),
+  ];
   writeLicences(join(root, "licences"), takenPackages(), [...packagesOf(inputs), ...ADDON_PACKAGES]);
   checkGlibc(root);
 }

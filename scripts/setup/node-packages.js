@@ -5,13 +5,14 @@ import { ROOT } from "../cache.js";
 import { announce, attempt, SetupError } from "../commands.js";
 
 /** @returns {boolean} */
-export function hasNodePackages() {
+export function hasNodePackages({ withDev = true } = {}) {
   const lockFile = join(ROOT, "package-lock.json");
   if (!existsSync(lockFile)) return true;
-  /** @type {Record<string, { version: string, optional?: boolean }>} */
+  /** @type {Record<string, { version: string, optional?: boolean, dev?: boolean }>} */
   const locked = JSON.parse(readFileSync(lockFile, "utf8")).packages;
   return Object.entries(locked).every(
-    ([folder, { version, optional }]) => !folder || optional || installedVersion(folder) === version,
+    ([folder, { version, optional, dev }]) =>
+      !folder || optional || (dev && !withDev) || installedVersion(folder) === version,
   );
 }
 

@@ -1,11 +1,12 @@
 /** The flags of `scoutc` and `scoutc run`, and the request that they add up to. */
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { basename } from "node:path";
 import manifest from "../../package.json" with { type: "json" };
 import { libraryName } from "../bindings/names.ts";
 import { MACHINE_NAMES, type MachineName } from "../llvm/machines/index.ts";
 import { NVIDIA_WARP, WARP_WIDTHS, type WarpWidth } from "../llvm/warps.ts";
 import { UsageError } from "./failures.ts";
+import { parseWords } from "./parse-words.ts";
 import { type CompileOptions, FLOATING_POINT_MODES, type FloatingPointMode } from "./options.ts";
 import { type Level, OWN_MACHINE, TEXT_FORMS, type TextForm } from "./options.ts";
 
@@ -48,6 +49,8 @@ Examples:
   scoutc run heat2d.scout 1000        compile it if need be, and run it
   scoutc --library heat.scout -o lib  make a library for C, Python and Node
   scoutc p.scout --link f.c           take its extern functions from a C file
+  scoutc fmt heat2d.scout             lay its text out in the one style
+  scoutc lsp                          serve an editor, as a language server
   scoutc doctor                       say what this machine lacks, and how to get it
   scoutc heat2d.scout --emit=ptx      show its GPU code
   scoutc heat2d.scout -D N=4096       compile with another value of the constant N`;
@@ -78,10 +81,7 @@ function newCommand(name: string): Command {
       new Option("--warp <lanes>", "the width of a GPU's warp; 64 suits AMD's, and leaves NVIDIA's out")
         .choices(WARP_WIDTHS.map(String))
         .default(String(NVIDIA_WARP)),
-    )
-    .helpOption("-h, --help", "show this help")
-    .configureOutput({ outputError: () => undefined })
-    .exitOverride();
+    );
 }
 
 function describeRunCommand(): Command {
@@ -143,15 +143,7 @@ function addInput(word: string, earlier: readonly string[] = []): string[] {
 export function readCommandLine(words: readonly string[]): Request | undefined {
   const runs = words[0] === "run";
   const command = runs ? describeRunCommand() : describeCommand();
-  try {
-    command.parse(words.slice(Number(runs)), { from: "user" });
-  } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode === 0) return undefined;
-    throw new UsageError(
-      `${error.message.replace(/^error: /, "")}\nRun '${command.name()} --help' to see the options.`,
-    );
-  }
+  if (!parseWords(command, words.slice(Number(runs)))) return undefined;
   const [source] = command.args;
   const flags = command.opts<Flags>();
   const goal = chooseGoal(flags);

@@ -1,12 +1,11 @@
 /** The `scoutc` command: reads the command line, compiles, and writes the product and the messages. */
 import { writeSync } from "node:fs";
-import { type Diagnostic, hasErrors, MOST_DIAGNOSTICS } from "../diagnostics/diagnostic.ts";
 import { readCommandLine, type Request } from "./command-line.ts";
-import { describeSystemError, OutsideCodeError, STATUS, UsageError } from "./failures.ts";
+import { STATUS, UsageError } from "./failures.ts";
 import type { Installation } from "./installation.ts";
-import { describeInternalError } from "./internal-error.ts";
 import type { ExtraGpu } from "./options.ts";
 import { checkOutput, writeFolder, writeOutput } from "./output.ts";
+import { print, report, reportFailure } from "./report.ts";
 import { openRunCache } from "./run-cache.ts";
 import { openSources, readStdin } from "./sources.ts";
 
@@ -24,14 +23,7 @@ export async function main(
     if (!request) return STATUS.success;
     return await fulfil({ ...request, options: { ...request.options, extraGpu } }, installation);
   } catch (error) {
-    if (error instanceof OutsideCodeError) {
-      process.stderr.write(`scoutc: error: ${error.message}\n`);
-      return STATUS.faultyProgram;
-    }
-    const explained = error instanceof UsageError || (error instanceof Error && error.name === "SetupError");
-    const message = explained ? `error: ${error.message}` : describeInternalError(error, commandLine);
-    process.stderr.write(`scoutc: ${message}\n`);
-    return error instanceof UsageError ? STATUS.faultyCommandLine : STATUS.faultyCompiler;
+    return reportFailure(error, commandLine);
   }
 }
 
@@ -78,31 +70,4 @@ async function fulfil(request: Request, installation: Installation): Promise<num
     writeOutput(output, product, options.goal === "executable" ? 0o777 : 0o666);
   }
   return status;
-}
-
-async function report(diagnostics: readonly Diagnostic[]): Promise<number> {
-  if (diagnostics.length === 0) return STATUS.success;
-  // Unicode's tables of widths are slow to load.
-  const { renderDiagnostic } = await import("../diagnostics/render.ts");
-  const color = process.stderr.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb";
-  const isError = ({ severity }: Diagnostic): boolean => severity === "error";
-  const tooMany = diagnostics.length > MOST_DIAGNOSTICS;
-  const wanted = tooMany && hasErrors(diagnostics) ? diagnostics.filter(isError) : diagnostics;
-  for (const diagnostic of wanted.slice(0, MOST_DIAGNOSTICS)) {
-    process.stderr.write(`${renderDiagnostic(diagnostic, { color }).trimEnd()}\n`);
-  }
-  if (tooMany)
-    process.stderr.write(
-      `scoutc: there are more than ${MOST_DIAGNOSTICS} messages; the rest are not shown\n`,
-    );
-  return hasErrors(diagnostics) ? STATUS.faultyProgram : STATUS.success;
-}
-
-/** A reader that stops early, as `head` does, is no error. */
-async function print(product: string | Uint8Array): Promise<void> {
-  const error = await new Promise<NodeJS.ErrnoException | null | undefined>((settle) => {
-    process.stdout.once("error", settle).write(product, settle);
-  });
-  if (error && error.code !== "EPIPE")
-    throw new UsageError(`cannot write to stdout: ${describeSystemError(error)}`);
 }
