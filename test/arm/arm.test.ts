@@ -6,7 +6,7 @@ import { canFetchCrossTools } from "../../scripts/setup/cross-tools.js";
 import { readCommandLine } from "../../src/driver/command-line.ts";
 import { ROOT } from "../support/files.ts";
 import { emit, execute, installation, scratchFolder } from "../support/scout.ts";
-import { ARM, buildForArm, expectCaseSameOnArm, expectSameOnArm } from "./support.ts";
+import { ARM, buildForArm, emulate, expectCaseSameOnArm, expectSameOnArm } from "./support.ts";
 
 const HERE = import.meta.dirname;
 
@@ -42,6 +42,16 @@ describe.skipIf(!canFetchCrossTools())("with the cross tools", () => {
   test.each(["speed/heat2d", "errors/late_failure"])("%s gives x86's bits", (name) =>
     expectCaseSameOnArm(join(ROOT, `test/cases/${name}.scout`), [{ SCOUT_CPU_TILES: "4" }], { quick: true }),
   );
+
+  test("a longdouble, which may be x86's, is refused", async () => {
+    const path = join(scratchFolder(), "long.npy");
+    const header = "{'descr': '<f16', 'fortran_order': False, 'shape': (1,), }".padEnd(117) + "\n";
+    writeFileSync(path, `\x93NUMPY\x01\0\x76\0${header}${"\0".repeat(16)}`, "latin1");
+    const source = `void main() { uniform grid G[1]; double@cell G u; load(u, "${path}"); }`;
+    const { status, stderr } = await emulate([await buildForArm(source, { quick: true })]);
+    expect(status).toBe(1);
+    expect(stderr).toContain("'<f16' is a longdouble");
+  });
 
   test("code for another machine is not linked", async () => {
     const [object, cuda] = ["x86.o", "kernel.cu"].map((name) => join(scratchFolder(), name));

@@ -1,5 +1,6 @@
 #include "layout.h"
 #include "io/formats/encoding.h"
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,8 +62,12 @@ static bool refuse_dtype(const ScoutFile *file, const ScoutNpyArray *array, cons
 }
 
 static bool check_number(const ScoutFile *file, const ScoutNpyArray *array) {
-  return scout_is_real(part_type(array->number)) ||
-         refuse_dtype(file, array, "not a real number, nor a complex one");
+  enum { X86_DIGITS = 64 };
+  ScoutNumberType part = part_type(array->number);
+  if (!scout_is_real(part)) return refuse_dtype(file, array, "not a real number, nor a complex one");
+  // Most such files come from an x86, whose format has the same name and size as other machines'.
+  return part.size <= sizeof(double) || LDBL_MANT_DIG == X86_DIGITS ||
+         refuse_dtype(file, array, "a longdouble, whose format the file does not tell; save it as float64");
 }
 
 bool scout_npy_check(const ScoutFile *file, const ScoutNpyArray *array) {
