@@ -7,12 +7,26 @@ export interface Note {
   readonly message: string;
 }
 
+/** Puts `text` in the place of `span`. */
+export interface Edit {
+  readonly span: Span;
+  readonly text: string;
+}
+
+/** One way to do what a `help` says, for an editor to offer. Its edits do not overlap. */
+export interface Fix {
+  readonly title: string;
+  readonly edits: readonly Edit[];
+}
+
 export interface Diagnostic {
   readonly severity: "error" | "warning";
   readonly span: Span;
   readonly message: string;
   /** What to do about it. */
   readonly help?: string;
+  /** Alternatives, the likeliest first. */
+  readonly fixes?: readonly Fix[];
   readonly notes?: readonly Note[];
 }
 

@@ -1,29 +1,25 @@
 /** The whole compiler, stage by stage: parse, check, lower, optimise, and generate code. */
 import { basename } from "node:path";
 import { checkSymbols } from "../bindings/c.ts";
-import { checkExternals } from "../bindings/externals.ts";
 import { libraryName } from "../bindings/names.ts";
 import { type Diagnostic, hasErrors } from "../diagnostics/diagnostic.ts";
 import type { SourceFile } from "../diagnostics/span.ts";
-import type { Module } from "../ir/ir.ts";
-import { lower } from "../ir/lower.ts";
 import { printModule } from "../ir/print.ts";
 import { MACHINES } from "../llvm/machines/index.ts";
 import { NVIDIA_WARP } from "../llvm/warps.ts";
 import { parse } from "../parser/parse.ts";
 import { printTree } from "../parser/print.ts";
-import { makeGradients } from "../passes/gradients/index.ts";
 import { optimise, PASSES } from "../passes/index.ts";
-import { isWorthStaging } from "../passes/kernels/worth-staging.ts";
-import { check } from "../sema/check.ts";
+import { explainBuild } from "./explain/index.ts";
 import { UsageError } from "./failures.ts";
+import { analyse } from "./front-end.ts";
 import type { Installation } from "./installation.ts";
 import type { LibraryFiles } from "./toolchain/library.ts";
 import { prepareOutsideCode } from "./toolchain/outside-code.ts";
 import { SWEEP_LIMITS } from "./toolchain/targets.ts";
 import { withWorkshop } from "./toolchain/workshop.ts";
 import { type CompileOptions, type Level, OWN_MACHINE } from "./options.ts";
-import { openSources, readLibrary, type Sources } from "./sources.ts";
+import { openSources, type Sources } from "./sources.ts";
 
 export interface Compilation {
   readonly diagnostics: readonly Diagnostic[];
@@ -91,10 +87,11 @@ export async function compile(
   });
   if (goal === "ir") return { diagnostics, product: printModule(stages.get(printAfter ?? "") ?? optimised) };
 
-  // Loading LLVM takes longer than checking a program does.
-  const { explainBuild, generate, generateLibrary } = await import("./toolchain/back-end.ts");
   if (goal === "explain") return { diagnostics, product: explainBuild(module, optimised, options) };
   const explanation = options.alsoExplain ? explainBuild(module, optimised, options) : undefined;
+
+  // Loading LLVM takes longer than checking a program does.
+  const { generate, generateLibrary } = await import("./toolchain/back-end.ts");
   const make = async (linking: Installation, outside?: readonly string[]): Promise<Compilation> =>
     library && goal === "executable"
       ? {
@@ -135,33 +132,4 @@ function checkPassName(name: string, level: Level): void {
 function showTree(entry: SourceFile): Compilation {
   const { tree, diagnostics } = parse(entry);
   return { diagnostics, product: hasErrors(diagnostics) ? undefined : printTree(tree) };
-}
-
-/** From source to Scout IR, before any pass. */
-export function analyse(
-  entry: SourceFile,
-  { fp, defines, debug, level, mpi, library: asLibrary, pullback }: CompileOptions,
-  { root }: Installation,
-  sources: Sources = openSources(),
-): { module?: Module; diagnostics: readonly Diagnostic[] } {
-  const library = readLibrary(root);
-  const { readImport } = sources;
-  const checked = check(entry, { fuse: fp !== "strict", defines, library, pullback, readImport });
-  if (checked.usageErrors.length > 0) throw new UsageError(checked.usageErrors.join("\n"));
-  if (!checked.program) return { diagnostics: checked.diagnostics };
-  const { module, diagnostics } = lower(checked.program, {
-    asLibrary,
-    debug,
-    racing: fp === "fast",
-    stagingPolicy: level === 2 ? isWorthStaging : undefined,
-  });
-  const whole = module ? makeGradients(module, pullback !== undefined) : { diagnostics };
-  return {
-    module: whole.module,
-    diagnostics: [
-      ...checked.diagnostics,
-      ...whole.diagnostics,
-      ...checkExternals(module?.externals ?? [], mpi),
-    ],
-  };
 }

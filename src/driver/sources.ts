@@ -49,7 +49,7 @@ export function openSources(): Sources {
   }
 
   function readImport(from: Pick<SourceFile, "path">, written: string): SourceFile | Unreadable {
-    const file = read(isAbsolute(written) ? written : locate(from.path, written));
+    const file = read(importedPath(from.path, written));
     imports.set({ from: from.path, written }, file);
     return file;
   }
@@ -72,7 +72,8 @@ export async function readStdin(path: string): Promise<SourceFile | Unreadable> 
 }
 
 /** Follows links as the system does. Messages show the path, so it stays short where that names the same file. */
-function locate(from: string, written: string): string {
+export function importedPath(from: string, written: string): string {
+  if (isAbsolute(written)) return written;
   const real = `${dirname(realPath(from) ?? from)}/${written}`;
   const short = join(dirname(from), written);
   const target = realPath(real);
@@ -80,7 +81,7 @@ function locate(from: string, written: string): string {
 }
 
 /** None for what is missing, or is a pipe without a name. */
-function realPath(path: string): string | undefined {
+export function realPath(path: string): string | undefined {
   try {
     return realpathSync.native(path);
   } catch {
@@ -129,9 +130,13 @@ function misencoded(file: SourceFile, start: number, message: string): Unreadabl
 /** How the paths of the built-in library's files begin. */
 export const LIBRARY_FOLDER = "<library>/";
 
+export function libraryFolder(root: string): string {
+  return join(root, "src/runtime/library");
+}
+
 /** The built-in functions that are written in Scout. Their paths do not depend on where scoutc is installed. */
 export function readLibrary(root: string): SourceFile[] {
-  const folder = join(root, "src/runtime/library");
+  const folder = libraryFolder(root);
   return readdirSync(folder)
     .filter((name) => name.endsWith(".scout"))
     .sort()

@@ -13,8 +13,6 @@
  * distance of a quotient from a midpoint, 2^(1-2p) / b (half that if a < b).
  */
 import { isConstant } from "../ir/build.ts";
-import type { Kernel } from "../ir/ir.ts";
-import { someExpression } from "../ir/walk.ts";
 import { Arithmetic } from "../llvm/arithmetic.ts";
 import type { Body, Operation } from "../llvm/body.ts";
 import type { llvm, Unit, Value } from "../llvm/unit.ts";
@@ -36,18 +34,6 @@ export const RARE_DIVISIONS = Object.keys(FORMATS)
   .join("\n");
 
 const defined = new WeakMap<Unit, Map<FloatingType, llvm.Function>>();
-
-/** Whether this file has anything to offer the kernel. */
-export function divides({ body }: Kernel): boolean {
-  return someExpression(
-    body,
-    (part) =>
-      part.kind === "binary" &&
-      part.operator === "/" &&
-      isFloating(part.type) &&
-      part.left.kind !== "constant",
-  );
-}
 
 /** A `Surroundings.operation`. It may end in another block than it began in. */
 export function divideQuickly(operation: Operation, body: Body): Value | undefined {

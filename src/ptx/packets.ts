@@ -3,17 +3,7 @@ import type { Memory } from "../llvm/memory.ts";
 import { llvm, type Value } from "../llvm/unit.ts";
 import { BYTES, type ScalarType } from "../numeric/scalar.ts";
 import type { Device } from "./device.ts";
-
-export const PACKET_BYTES = 16;
-
-/** Bytes are packed four to a word. */
-export function wordType(type: ScalarType): ScalarType {
-  return BYTES[type] === 1 ? "unsigned" : type;
-}
-
-export function cellsPerWord(type: ScalarType): number {
-  return BYTES[type] === 1 ? 4 : 1;
-}
+import { cellsPerWord, PACKET_BYTES, wordType } from "./packet-sizes.ts";
 
 export function unpackCell({ arithmetic }: Device, type: ScalarType, word: Value, column: number): Value {
   if (BYTES[type] > 1) return word;

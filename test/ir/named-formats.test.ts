@@ -1,7 +1,7 @@
 // A program looks for these formats' libraries at its start.
 import { expect, test } from "vitest";
+import { analyse } from "../../src/driver/front-end.ts";
 import { DEFAULT_OPTIONS } from "../../src/driver/options.ts";
-import { analyse } from "../../src/driver/pipeline.ts";
 import { namedFormatsIn } from "../../src/ir/analysis/named-formats.ts";
 import { installation } from "../support/installation.ts";
 

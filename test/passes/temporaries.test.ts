@@ -1,8 +1,8 @@
 // What a loop's memory passes load and store. The right answers come from -O0.
 import { describe, expect, test } from "vitest";
 import { CPU_LIMITS } from "../../src/cpu/limits.ts";
+import { analyse } from "../../src/driver/front-end.ts";
 import { DEFAULT_OPTIONS } from "../../src/driver/options.ts";
-import { analyse } from "../../src/driver/pipeline.ts";
 import { openSources } from "../../src/driver/sources.ts";
 import { planMemoryPass } from "../../src/ir/sweep/plan.ts";
 import type { Sweep } from "../../src/ir/sweep/sweep.ts";

@@ -1,7 +1,8 @@
 /** Holds the PTX that LLVM selects for scalar expressions to the values that they have on the CPU. */
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { generate, layoutFor } from "../../src/driver/toolchain/back-end.ts";
+import { generate } from "../../src/driver/toolchain/back-end.ts";
+import { layoutFor } from "../../src/driver/toolchain/layout.ts";
 import { llvmArguments } from "../../src/driver/toolchain/targets.ts";
 import { HEADER, VIEW, type KernelLayout } from "../../src/llvm/abi.ts";
 import { bitcastScalar } from "../../src/numeric/arithmetic.ts";

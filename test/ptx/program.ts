@@ -1,9 +1,9 @@
 /** A program that prints the values of expressions at awkward operands: a line for each, a column for each pair. */
 import { rmSync } from "node:fs";
 import { renderDiagnostic } from "../../src/diagnostics/render.ts";
+import { analyse } from "../../src/driver/front-end.ts";
 import { generate } from "../../src/driver/toolchain/back-end.ts";
 import { DEFAULT_OPTIONS } from "../../src/driver/options.ts";
-import { analyse } from "../../src/driver/pipeline.ts";
 import type { Module } from "../../src/ir/ir.ts";
 import { buildQuickly } from "../random/builds.ts";
 import { times } from "../random/generator/dice.ts";

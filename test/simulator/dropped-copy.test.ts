@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { analyse } from "../../src/driver/front-end.ts";
 import { generate } from "../../src/driver/toolchain/back-end.ts";
 import { DEFAULT_OPTIONS } from "../../src/driver/options.ts";
-import { analyse } from "../../src/driver/pipeline.ts";
 import type { Module } from "../../src/ir/ir.ts";
 import { mapProcedureBodies, rewriteStatements } from "../../src/ir/walk.ts";
 import { environmentFor, execute, installation, type Outcome, scratchFolder } from "../support/scout.ts";

@@ -1,7 +1,7 @@
 // Terms that follow the distance to a wall, which a GPU's interior tiles leave out.
 import { expect, test } from "vitest";
+import { analyse } from "../../src/driver/front-end.ts";
 import { DEFAULT_OPTIONS } from "../../src/driver/options.ts";
-import { analyse } from "../../src/driver/pipeline.ts";
 import type { Kernel } from "../../src/ir/ir.ts";
 import { withoutSponges } from "../../src/ir/sweep/sponges.ts";
 import { forEachStatement, someExpression } from "../../src/ir/walk.ts";

@@ -15,14 +15,24 @@ import { kernelsOf, membersOf, runsKernels } from "./members.ts";
 import { MergedLoops } from "./merged-loops.ts";
 import { Frame } from "./traffic.ts";
 import { Turn, type Setting } from "./turn.ts";
-import { indented, linesOf, listed, placeOf } from "./words.ts";
+import { counted, indented, linesOf, listed, placeOf } from "./words.ts";
 
 interface Paragraph {
   readonly heading: string;
   /** The options under which this copy of a loop runs. */
   readonly options?: string;
   readonly lines: readonly string[];
+  /** Only of a loop on the host: which, and the phrases of `lines` that matter most. */
+  readonly gist?: { readonly loop: Span; readonly phrases: readonly string[] };
 }
+
+/** One line about a loop. */
+export interface Headline {
+  readonly loop: Span;
+  readonly text: string;
+}
+
+const BETWEEN_PHRASES = " · ";
 
 const CAVEAT = `Passes and bytes are for a large grid on a GPU. A run takes another schedule if it times that as faster, or if
 the driver cannot fit this one in registers. SCOUT_STATS=1 shows which ran.
@@ -30,6 +40,45 @@ the driver cannot fit this one in registers. SCOUT_STATS=1 shows which ran.
 
 /** `written` is the program before any pass. */
 export function explain(written: Module, optimised: Module, layout: ProgramLayout, level: Level): string {
+  const { paragraphs, copied } = survey(written, optimised, layout, level);
+  const tilings = [...layout.kernels.values()].flatMap(({ kernel, tiling }) =>
+    tiling ? explainTiling(kernel, tiling) : [],
+  );
+  const texts = textsOf([...paragraphs, ...tilings]);
+  for (const span of copied)
+    texts.push(`${placeOf(span)}: a CPU runs its own copy of this loop, which fuses or blocks more\n`);
+  if (level === 2 && layout.sweeps.some(({ gpu }) => gpu.length > 0) && texts.length > 0) texts.push(CAVEAT);
+  return texts.length > 0 ? texts.join("\n") : "No loop holds a forall.\n";
+}
+
+/** Of a loop whose copies fare differently, it tells of the first. */
+export function headlines(
+  written: Module,
+  optimised: Module,
+  layout: ProgramLayout,
+  level: Level,
+): Headline[] {
+  const versions = new Map<Span, Map<string, string | undefined>>();
+  for (const { gist, options } of survey(written, optimised, layout, level).paragraphs) {
+    if (!gist) continue;
+    const known = versions.get(gist.loop) ?? new Map<string, string | undefined>();
+    const text = gist.phrases.join(BETWEEN_PHRASES);
+    if (!known.has(text)) versions.set(gist.loop, known.set(text, options));
+  }
+  return [...versions].map(([loop, [[text, options], ...others]]) => {
+    if (others.length === 0) return { loop, text };
+    const more = `--explain has ${counted(others.length, "more version")}`;
+    return { loop, text: [...(options ? [`where ${options}`] : []), text, more].join(BETWEEN_PHRASES) };
+  });
+}
+
+/** `copied` has the loops of which a CPU runs its own copy. */
+function survey(
+  written: Module,
+  optimised: Module,
+  layout: ProgramLayout,
+  level: Level,
+): { paragraphs: readonly Paragraph[]; copied: ReadonlySet<Span> } {
   const copied = new Set<Span>();
   const module = mapProcedureBodies(optimised, (body) =>
     asOnGpu(body, (omitted) =>
@@ -49,14 +98,7 @@ export function explain(written: Module, optimised: Module, layout: ProgramLayou
   const paragraphs = procedures.flatMap((procedure) =>
     paragraphsOf(setting, procedure, repeated.has(procedure.name), declared),
   );
-  const tilings = [...layout.kernels.values()].flatMap(({ kernel, tiling }) =>
-    tiling ? explainTiling(kernel, tiling) : [],
-  );
-  const texts = textsOf([...paragraphs, ...tilings]);
-  for (const span of copied)
-    texts.push(`${placeOf(span)}: a CPU runs its own copy of this loop, which fuses or blocks more\n`);
-  if (level === 2 && layout.sweeps.some(({ gpu }) => gpu.length > 0) && texts.length > 0) texts.push(CAVEAT);
-  return texts.length > 0 ? texts.join("\n") : "No loop holds a forall.\n";
+  return { paragraphs, copied };
 }
 
 /** Copies of a loop that fare alike share a paragraph. */
@@ -80,20 +122,24 @@ function paragraphsOf(
   declared: ReadonlySet<string>,
 ): readonly Paragraph[] {
   const frame = new Frame(setting, procedure);
-  const linesFor = (loop?: Loop, batched: readonly Kernel[] = []): readonly string[] => {
+  const describe = (loop?: Loop, batched: readonly Kernel[] = []): Pick<Paragraph, "lines" | "gist"> => {
     const members = membersOf((loop ?? procedure).body, frame.sizes).filter(
       ({ statement }) => !endsBatch(statement, batched),
     );
-    const work = new Turn(setting, frame, loop, members).lines();
-    return work.length > 0
-      ? [
-          ...noteOn(batched),
-          ...(loop ? explainLayers(setting, loop) : []),
-          ...work,
-          ...explainWaits(members),
-          ...explainCopies(members, declared, setting.module),
-        ]
-      : [];
+    const turn = new Turn(setting, frame, loop, members);
+    const work = turn.lines();
+    if (work.length === 0) return { lines: [] };
+    const layers = loop ? explainLayers(setting, loop) : [];
+    return {
+      lines: [
+        ...noteOn(batched),
+        ...layers,
+        ...work,
+        ...explainWaits(members),
+        ...explainCopies(members, declared, setting.module),
+      ],
+      gist: loop && { loop: loop.span, phrases: layers.length > 0 ? layers : turn.gist() },
+    };
   };
   const outside = membersOf(procedure.body, frame.sizes).flatMap(({ statement }) =>
     statement.kind === "launch"
@@ -103,12 +149,12 @@ function paragraphsOf(
   const name = setting.working.get(procedure.name);
   return [
     ...(isRepeated
-      ? [{ heading: `${placeOf(procedure.span)}: function \`${name}\``, lines: linesFor() }]
+      ? [{ heading: `${placeOf(procedure.span)}: function \`${name}\``, ...describe() }]
       : outside),
     ...loopsToShow(procedure.body).map(({ loop, batched }) => ({
       heading: `${placeOf(loop.span)}: loop${loop.label.turns ? `, ${loop.label.turns}` : ""}`,
       options: loop.label.options,
-      lines: linesFor(loop, batched),
+      ...describe(loop, batched),
     })),
   ].filter(({ lines }) => lines.length > 0);
 }
@@ -119,10 +165,12 @@ function explainMergedLoop(launch: Launch, loop: Span | undefined): readonly Par
   const order = kernel.chain
     ? `, which takes the cells of each line along ${"xyz"[kernel.chain.axis]} in order`
     : "";
+  const fate = `all its turns are one launch${order}`;
   return [
     {
       heading: `${placeOf(loop)}: loop`,
-      lines: [`${linesOf(kernelsOf(launch))}: all its turns are one launch${order}`],
+      lines: [`${linesOf(kernelsOf(launch))}: ${fate}`],
+      gist: { loop, phrases: [fate] },
     },
   ];
 }

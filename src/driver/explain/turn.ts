@@ -23,10 +23,21 @@ export interface Setting extends Program {
 /** Of a pass over the grid. Less is a wall, a source or a receiver. */
 const WIDE = 1 / 16;
 
-const NOTHING = "no statement to change";
+/** The statement that does most to keep a turn slow. */
+interface Culprit {
+  readonly line: number;
+  /** What it does to the turn. */
+  readonly effect: string;
+  /** Why, if a pass has said so. */
+  readonly cause?: string;
+}
 
 function because({ reason, advice }: Remark): string {
   return advice ? `${reason}; ${advice}` : reason;
+}
+
+function isSingleKernel({ repeats, stages }: Sweep): boolean {
+  return !repeats && runStagesOf(stages).length === 1;
 }
 
 export class Turn {
@@ -76,6 +87,21 @@ export class Turn {
       return [`${linesOf(things)}: ${isShared ? "each " : ""}${first}`, ...indented(rest)];
     });
     return [...lines, ...this.summary()];
+  }
+
+  /** The few phrases of `lines` that say how fast the turn is, and what holds it back. */
+  gist(): readonly string[] {
+    const wide = this.wide();
+    if (wide.length === 0) return this.lines().slice(0, 1);
+    const [{ statement }] = wide;
+    const pace = wide.length === 1 && statement.kind === "step" ? this.gpuPace(statement.sweep) : [];
+    const culprit = this.seeksCulprit() ? this.culprit() : undefined;
+    return [
+      ...pace,
+      this.cost(),
+      ...(culprit ? [`the statement to change: line ${culprit.line}`] : []),
+      ...(culprit?.cause ? [culprit.cause] : []),
+    ];
   }
 
   /** The kernels for a loop's single elements bear the loop's own place, which says little. */
@@ -137,20 +163,23 @@ export class Turn {
   }
 
   private paces(sweep: Sweep): readonly string[] {
-    const { layout } = this.setting;
-    if (!sweep.repeats && runStagesOf(sweep.stages).length === 1) return [];
-    const { gpu, cpu } = layout.sweeps.find((each) => each.sweep === sweep)!;
-    const best = this.choiceFor(sweep);
-    const excess = gpu.length > 0 ? undefined : excessOf(sweep)(GPU_LIMITS);
+    if (isSingleKernel(sweep)) return [];
+    const { cpu } = this.setting.layout.sweeps.find((each) => each.sweep === sweep)!;
     const cpuSteps = Math.max(0, ...cpu.map(({ plan }) => plan.steps));
     return [
-      ...(best && sweep.repeats ? [`on a GPU: ${counted(best.plan.steps, "step")} a pass`] : []),
-      ...(best
-        ? []
-        : [
-            `on a GPU: one forall at a time, since ${excess ?? "a fused pass would be no faster on a large grid"}`,
-          ]),
+      ...this.gpuPace(sweep),
       ...(cpuSteps > 1 ? [`on a CPU: up to ${cpuSteps} steps a pass, as the caches allow`] : []),
+    ];
+  }
+
+  private gpuPace(sweep: Sweep): readonly string[] {
+    if (isSingleKernel(sweep)) return [];
+    const best = this.choiceFor(sweep);
+    if (best) return sweep.repeats ? [`on a GPU: ${counted(best.plan.steps, "step")} a pass`] : [];
+    const { gpu } = this.setting.layout.sweeps.find((each) => each.sweep === sweep)!;
+    const excess = gpu.length > 0 ? undefined : excessOf(sweep)(GPU_LIMITS);
+    return [
+      `on a GPU: one forall at a time, since ${excess ?? "a fused pass would be no faster on a large grid"}`,
     ];
   }
 
@@ -178,7 +207,7 @@ export class Turn {
   }
 
   private summary(): readonly string[] {
-    const { cells, bytes, accesses } = this.total;
+    const { accesses } = this.total;
     if (this.wide().length === 0) return [];
     const { parameters } = this.frame.procedure;
     const passed = new Set(
@@ -189,17 +218,30 @@ export class Turn {
         this.loop ? leastPerTurn(accesses) : bytesMoved(accesses, (storage) => passed.has(storage)),
       ),
     );
-    const inner = this.total.loops.filter(({ span }) => span !== this.loop?.span);
+    return [
+      `${this.cost()}; the least for one pass is ${least}`,
+      ...(this.seeksCulprit() ? [this.statementToChange()] : []),
+    ];
+  }
+
+  private innerLoops(): readonly Loop[] {
+    return this.total.loops.filter(({ span }) => span !== this.loop?.span);
+  }
+
+  private seeksCulprit(): boolean {
+    return this.setting.level === 2 && this.innerLoops().length === 0;
+  }
+
+  private cost(): string {
+    const { cells, bytes } = this.total;
+    const inner = this.innerLoops();
     const apart =
       inner.length > 0 ? `, apart from the ${inner.length > 1 ? "loops" : "loop"} at ${linesOf(inner)}` : "";
     const taken = listed([
       counted(this.perCell(cells), "pass", "passes"),
       `${counted(this.perCell(bytes), "byte")} a cell`,
     ]);
-    return [
-      `a ${this.loop ? "step" : "call"} takes ${taken}${apart}; the least for one pass is ${least}`,
-      ...(this.setting.level === 2 && inner.length === 0 ? [this.statementToChange()] : []),
-    ];
+    return `a ${this.loop ? "step" : "call"} takes ${taken}${apart}`;
   }
 
   /** Those that the members make, where a sweep that is not fused makes one for each stage. */
@@ -220,14 +262,25 @@ export class Turn {
   }
 
   private statementToChange(): string {
+    const culprit = this.culprit();
+    return culprit
+      ? `the statement to change: line ${culprit.line}, which ${culprit.effect}`
+      : "no statement to change";
+  }
+
+  private culprit(): Culprit | undefined {
     const passes = this.passes();
     const [{ statement }] = this.wide();
-    if (passes.length === 0) return NOTHING;
+    if (passes.length === 0) return undefined;
     if (passes.length === 1 && passes[0].kind !== "call") {
       const remark = this.remarkAbout(statement.kind === "step" ? statement.sweep : passes[0].span);
-      return remark
-        ? `the statement to change: line ${lineOf(remark.at ?? passes[0].span)}, which keeps steps from sharing a pass`
-        : NOTHING;
+      return (
+        remark && {
+          line: lineOf(remark.at ?? passes[0].span),
+          effect: "keeps steps from sharing a pass",
+          cause: because(remark),
+        }
+      );
     }
     // One pass has to be. Of the others, take the dearest of those for which there is most to go on.
     const ranked = passes.map(({ span, bytes, kind }, n) => {
@@ -241,6 +294,11 @@ export class Turn {
       };
     });
     const [{ span, bytes }] = ranked.sort((a, b) => a.rank - b.rank || b.bytes - a.bytes);
-    return `the statement to change: line ${lineOf(span)}, which runs apart and takes ${rounded(this.perCell(bytes))} of those bytes`;
+    const remark = this.remarkAbout(span);
+    return {
+      line: lineOf(span),
+      effect: `runs apart and takes ${rounded(this.perCell(bytes))} of those bytes`,
+      cause: remark && because(remark),
+    };
   }
 }

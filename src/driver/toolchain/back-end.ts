@@ -3,27 +3,19 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Library } from "../../bindings/library.ts";
 import { emitCpu } from "../../cpu/emit.ts";
-import { cpuSchedules } from "../../cpu/schedules.ts";
 import { emitHost } from "../../host/emit.ts";
 import { longFunctionsOf } from "../../host/signatures.ts";
-import type { Kernel, Module } from "../../ir/ir.ts";
-import { layOut, type ProgramLayout } from "../../llvm/abi.ts";
-import type { Tiling } from "../../llvm/tiled-abi.ts";
+import type { Module } from "../../ir/ir.ts";
+import { type ProgramLayout } from "../../llvm/abi.ts";
 import { MACHINES } from "../../llvm/machines/index.ts";
 import { NVIDIA_WARP } from "../../llvm/warps.ts";
 import { printOpenCl } from "../../opencl/print.ts";
-import { listingOf } from "../../passes/ranks/companions.ts";
 import { emitGpu } from "../../ptx/emit.ts";
 import { repair } from "../../ptx/repair.ts";
-import type { Sweep } from "../../ir/sweep/sweep.ts";
-import { plainCost } from "../../ptx/stream/cost.ts";
-import { gpuSchedules, type StreamSchedule } from "../../ptx/stream/schedules.ts";
-import { tilingOf } from "../../ptx/tiled/shapes.ts";
-import { explainRanks, isBuiltIn } from "../explain/ranks.ts";
-import { explainGradients } from "../explain/gradients.ts";
-import { explain } from "../explain/loops.ts";
+import { type StreamSchedule } from "../../ptx/stream/schedules.ts";
 import type { Installation } from "../installation.ts";
 import { EMBEDDING_SOURCE, embeddingFiles } from "./embedding.ts";
+import { layoutFor } from "./layout.ts";
 import { assembleLibrary, type LibraryFiles, type Link } from "./library.ts";
 import { LIBRARIES } from "./linking.ts";
 import type { CompileOptions, TextForm } from "../options.ts";
@@ -42,18 +34,6 @@ interface Build {
 function emit({ module, layout, options }: Build, target: Target): string {
   if (target === "gpu") return emitGpu(module, layout);
   return (target === "host" ? emitHost : emitCpu)(module, layout, MACHINES[options.machine]);
-}
-
-export function layoutFor(
-  module: Module,
-  { level, fp, mpi, warp }: CompileOptions,
-): ProgramLayout<StreamSchedule> {
-  const tiling = (kernel: Kernel): Tiling | undefined =>
-    level === 2 ? tilingOf(kernel, fp !== "fast") : undefined;
-  const gpu = (sweep: Sweep): readonly StreamSchedule[] =>
-    gpuSchedules(sweep, { lanes: warp, inSlab: mpi ?? false });
-  const listing = mpi ? listingOf(module, isBuiltIn) : undefined;
-  return { ...layOut(module, { warp, gpu, plain: plainCost, cpu: cpuSchedules, tiling }, listing), mpi };
 }
 
 function withBuild<Product>(
@@ -76,12 +56,6 @@ export function generateLibrary(
   return withBuild(module, options, installation, async (build) =>
     assembleLibrary(library, await prepareLink(build, outside), build.workshop, installation),
   );
-}
-
-export function explainBuild(written: Module, module: Module, options: CompileOptions): string {
-  const layout = layoutFor(module, options);
-  const ranks = options.mpi ? explainRanks(module, layout) : "";
-  return explain(written, module, layout, options.level) + explainGradients(written) + ranks;
 }
 
 /** An executable's bytes, or the text of another form. */

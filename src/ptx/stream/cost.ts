@@ -2,13 +2,14 @@
  * What a tiling asks of a GPU per cell and step, and what that is expected to cost. The constants were fitted to the
  * programs of bench/gpu on Hopper; docs/contributing/sweep-costs.md has the method.
  */
+import type { Kernel } from "../../ir/ir.ts";
 import { planeUsesOf } from "../../ir/plane-uses.ts";
 import { denseInputsOf, denseOutputsOf, readsOf, wordsOf, type Plan } from "../../ir/sweep/plan.ts";
 import { runStagesOf, type Sweep } from "../../ir/sweep/sweep.ts";
 import { doublesPerCell, workPerCell } from "../../ir/sweep/work.ts";
+import { someExpression } from "../../ir/walk.ts";
 import type { Demand } from "../../llvm/sweep-abi.ts";
-import { BYTES } from "../../numeric/scalar.ts";
-import { divides } from "../division.ts";
+import { BYTES, isFloating } from "../../numeric/scalar.ts";
 import { registersOf } from "./registers.ts";
 import { isLoaded, type Tiling } from "./shape.ts";
 import { total } from "./total.ts";
@@ -152,4 +153,16 @@ export function plainCost({ stages }: Sweep): readonly Demand[] {
     const doubles = doublesPerCell(kernel);
     return { bytes: bytes / PLAIN.bandwidth, instructions: compute - SLOTS_PER_DOUBLE * doubles, doubles };
   });
+}
+
+/** Whether ../division.ts has anything to offer the kernel. */
+export function divides({ body }: Kernel): boolean {
+  return someExpression(
+    body,
+    (part) =>
+      part.kind === "binary" &&
+      part.operator === "/" &&
+      isFloating(part.type) &&
+      part.left.kind !== "constant",
+  );
 }

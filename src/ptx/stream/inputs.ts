@@ -2,7 +2,8 @@
 import { readsOf, type InputSource, type PlanNode, type Signal } from "../../ir/sweep/plan.ts";
 import { VIEW } from "../../llvm/abi.ts";
 import type { Value } from "../../llvm/unit.ts";
-import { cellsPerWord, unpackCell, wordType } from "../packets.ts";
+import { cellsPerWord, wordType } from "../packet-sizes.ts";
+import { unpackCell } from "../packets.ts";
 import type { History } from "./history.ts";
 import { confiningStagesOf, loadsOf, type Load } from "./loads.ts";
 import { heldType, type Places } from "./places.ts";

@@ -1,7 +1,7 @@
 /** The loads that a lane makes in each turn of the stream, and the reads that each of them serves. */
 import type { Plan, Signal } from "../../ir/sweep/plan.ts";
 import type { RunStage } from "../../ir/sweep/sweep.ts";
-import { cellsPerWord } from "../packets.ts";
+import { cellsPerWord } from "../packet-sizes.ts";
 import type { Shape } from "./shape.ts";
 import type { Cell } from "./tile.ts";
 import type { Use, Uses } from "./uses.ts";

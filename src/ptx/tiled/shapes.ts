@@ -9,9 +9,9 @@ import { someStatement } from "../../ir/walk.ts";
 import { cellsPerThread, threadCount, type TileShape, type Tiling } from "../../llvm/tiled-abi.ts";
 import { BYTES, type ScalarType } from "../../numeric/scalar.ts";
 import { SCOUT_MAX_TILE_SHAPES } from "../../runtime/abi/kernels.ts";
-import { PACKET_BYTES } from "../packets.ts";
+import { PACKET_BYTES } from "../packet-sizes.ts";
 import { takesShortcuts } from "./shortcuts.ts";
-import { bufferBytes, loadsPerThread, stagedType, type Outline } from "./staging.ts";
+import { bufferBytes, loadsPerThread, stagedType, type Outline } from "./buffers.ts";
 
 /** For operands that vary along a side: each is used by a whole row or column of a thread's cells. */
 const SQUARES: readonly Outline[] = [

@@ -9,41 +9,18 @@ import { coordinatesOf, type Operand } from "../../ir/tiling/turn.ts";
 import { VIEW } from "../../llvm/abi.ts";
 import { Body } from "../../llvm/body.ts";
 import { capturedValue, elementPointer, viewWord } from "../../llvm/frame.ts";
-import { threadCount, tileLength, type TileShape } from "../../llvm/tiled-abi.ts";
+import { threadCount } from "../../llvm/tiled-abi.ts";
 import type { Unit, Value } from "../../llvm/unit.ts";
-import { BYTES, type ScalarType } from "../../numeric/scalar.ts";
-import { loadWords, PACKET_BYTES } from "../packets.ts";
+import { BYTES } from "../../numeric/scalar.ts";
+import { PACKET_BYTES } from "../packet-sizes.ts";
+import { loadWords } from "../packets.ts";
+import { bufferBytes, loadsPerThread, rowBytes, stagedType, widthOf } from "./buffers.ts";
 import type { Tile } from "./tile.ts";
-
-export type Outline = Pick<TileShape, "threads" | "cells" | "depth">;
 
 /**
  * Where memory runs with the turns, this many lanes load neighbouring turns of one cell: a sector's worth.
  */
 const TURNS_ABREAST = 8;
-
-export function stagedType({ from: { plane } }: Operand): ScalarType {
-  return BYTES[plane.type] < 4 ? "int" : plane.type;
-}
-
-function widthOf({ side }: Operand, shape: Outline): number {
-  return side === undefined ? 1 : tileLength(shape, side);
-}
-
-/** The padding puts the stores of lanes that are abreast in different banks. */
-function rowBytes(operand: Operand, shape: Outline): number {
-  return (
-    widthOf(operand, shape) * BYTES[stagedType(operand)] + (operand.side === undefined ? 0 : PACKET_BYTES)
-  );
-}
-
-export function bufferBytes(operands: readonly Operand[], shape: Outline): number {
-  return operands.reduce((bytes, operand) => bytes + shape.depth * rowBytes(operand, shape), 0);
-}
-
-export function loadsPerThread(operand: Operand, shape: Outline): number {
-  return Math.ceil((shape.depth * widthOf(operand, shape)) / threadCount(shape));
-}
 
 /** In an operand's rows. */
 interface Place<Index> {

@@ -1,8 +1,8 @@
 /** Builds a random program, and checks its gradients against differences, the dot-product identity and each other. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { analyse } from "../../../src/driver/front-end.ts";
 import { DEFAULT_OPTIONS } from "../../../src/driver/options.ts";
-import { analyse } from "../../../src/driver/pipeline.ts";
 import { openSources } from "../../../src/driver/sources.ts";
 import { renderDiagnostic } from "../../../src/diagnostics/render.ts";
 import type { Level } from "../../../src/passes/index.ts";
