@@ -9,6 +9,7 @@ const MAY_IMPORT = {
   numeric: [],
   runtime: [],
   parser: ["diagnostics"],
+  format: ["diagnostics", "parser"],
   sema: ["diagnostics", "numeric", "parser"],
   editor: ["diagnostics", "numeric", "parser", "sema"],
   ir: ["diagnostics", "numeric", "runtime"],

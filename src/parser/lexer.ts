@@ -1,5 +1,6 @@
 /** Splits a file into tokens. Text that is no token is reported here, and mended where its meaning is plain. */
 import { createToken, type IToken, Lexer, type TokenType } from "chevrotain";
+import type { Span } from "../diagnostics/span.ts";
 import { checkTokenCount } from "./limits.ts";
 import { type Complaint, type Problems, report } from "./errors/problems.ts";
 import { explainCharacter, explainDirective, explainQuotes, meantBy } from "./errors/stray-text.ts";
@@ -20,7 +21,8 @@ function piece(name: string, pattern: RegExp, group?: string): TokenType {
 
 /** The first that matches is taken, and the last matches anything. */
 const PIECES = [
-  piece("space", /[ \t\r\n\f\v]+|^#!.*/, Lexer.SKIPPED),
+  piece("space", /[ \t\r\n\f\v]+/, Lexer.SKIPPED),
+  piece("shebang", /^#!.*/),
   piece("word", new RegExp(`${NAME_START}${NAME_PART}*`, "u")),
   piece("comment", /\/\/[^\r\n]*|\/\*[^]*?\*\//),
   piece("openComment", /\/\*[^]*/),
@@ -41,12 +43,15 @@ export interface Tokens {
   readonly tokens: readonly Token[];
   /** The comments, with their marks, that stand directly above a token and have their lines to themselves. */
   readonly commentsAbove: ReadonlyMap<Token, readonly string[]>;
+  /** Every comment, and the `#!` line. */
+  readonly allComments: readonly Span[];
 }
 
 export function tokenize(problems: Problems): Tokens {
   const { text } = problems.file;
   const tokens: Token[] = [];
   const commentsAbove = new Map<Token, string[]>();
+  const allComments: Span[] = [];
   let comments: string[] = [];
   let previousEnd = 0;
   let indent: number | undefined = 0;
@@ -58,6 +63,10 @@ export function tokenize(problems: Problems): Tokens {
     if (gap.length > 1) indent = gap[gap.length - 1].length;
     if (gap.length > 2) comments = [];
     if (found.tokenType.name === "comment" && indent !== undefined) comments.push(found.image);
+    if (["comment", "shebang"].includes(found.tokenType.name)) {
+      allComments.push({ file: problems.file, start: found.startOffset, end: previousEnd });
+      continue;
+    }
     const meaning = interpret(found, problems);
     if (!meaning) continue;
     const token = makeToken(...meaning, found.startOffset, previousEnd, tokens.length, indent);
@@ -67,7 +76,7 @@ export function tokenize(problems: Problems): Tokens {
   }
   const end = tokens.at(-1)?.end ?? 0;
   tokens.push(makeToken(End, "", end, end, tokens.length, 0));
-  return { tokens, commentsAbove };
+  return { tokens, commentsAbove, allComments };
 }
 
 function makeToken(
@@ -89,8 +98,6 @@ function interpret(
   const complain = (complaint: Complaint, length = image.length): void =>
     report(problems, { file: problems.file, start: startOffset, end: startOffset + length }, complaint);
   switch (tokenType.name) {
-    case "comment":
-      return undefined;
     case "word":
       return [spelled(image, Name), image.normalize()];
     case "number":

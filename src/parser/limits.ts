@@ -3,9 +3,9 @@ import type { Item } from "./ast.ts";
 import { type Node, nodesIn, properties } from "./nodes.ts";
 import { giveUp, type Problems } from "./errors/problems.ts";
 
-const LONGEST_FILE = 2_000_000;
+export const LONGEST_FILE = 2_000_000;
 const MOST_TOKENS = 500_000;
-const SPLIT_THE_FILE = "keep data in a file that the program loads, or split the code with `import`";
+export const SPLIT_THE_FILE = "keep data in a file that the program loads, or split the code with `import`";
 
 /** Each link of a chain, such as `a + b + c` or `else if`, is one level of the tree. */
 const DEEPEST_TREE = 2500;
