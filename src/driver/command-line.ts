@@ -93,7 +93,7 @@ function describeRunCommand(): Command {
 
 function describeCommand(): Command {
   return newCommand("scoutc")
-    .description("Compiles a Scout program into one executable that runs on an NVIDIA GPU or on CPU threads.")
+    .description("Compiles a Scout program into one executable that runs on a GPU or on CPU threads.")
     .option("-o, --output <file>", "where the result goes (default: the source's name, or stdout for --emit)")
     .option("--library", "make a library of the exported functions for C, Python and Node, in the folder -o")
     .addOption(

@@ -69,6 +69,7 @@ parameters, in this order or as --name=value:
   --steps      unsigned  default: 100
   --tolerance  double    default: 1e-09
 `);
+  expect(stdout).toContain("auto (the default), cpu, gpu, gpu:N, opencl or opencl:N\n");
 });
 
 test.concurrent.each([

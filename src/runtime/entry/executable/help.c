@@ -3,7 +3,7 @@
 
 static const char ENVIRONMENT[] =
     "\nenvironment:\n"
-    "  SCOUT_DEVICE    auto (the default), cpu, gpu or gpu:N\n"
+    "  SCOUT_DEVICE    auto (the default), cpu, gpu, gpu:N, opencl or opencl:N\n"
     "  SCOUT_THREADS   the number of CPU threads\n"
     "  SCOUT_PROGRESS  1 for a progress bar, 0 for none; by default a terminal gets one\n"
     "  SCOUT_STATS     1 for a table of times and copies, or a path ending in .json\n";
