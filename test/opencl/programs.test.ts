@@ -17,7 +17,9 @@ test("a memory pass, reductions, a scatter, many arguments and a save give the C
   expect(await expectSameOnDriver(tour, { env: { SCOUT_SCHEDULE: "1", SCOUT_STATS } })).toMatchObject({
     status: 0,
   });
-  expect(JSON.parse(readFileSync(SCOUT_STATS, "utf8"))).toMatchObject({
+  const statistics = readFileSync(SCOUT_STATS, "utf8");
+  expect(statistics, "OpenCL does not tell the peak").not.toContain("bandwidthShare");
+  expect(JSON.parse(statistics)).toMatchObject({
     device: "opencl",
     sweeps: expect.arrayContaining([expect.objectContaining({ schedule: 1, stepsPerPass: 4 })]),
   });

@@ -18,6 +18,7 @@ typedef enum {
 // What a GPU does at best in a second, and how long a launch holds it up. All are 0 for a CPU.
 typedef struct {
   double bytes, instructions, doubles, launchSeconds;
+  bool areGuessed; // good enough to choose by, but not to report
 } ScoutRates;
 
 // The first member of each back end's own state.

@@ -63,10 +63,11 @@ static size_t peak_field_bytes(const ScoutContext *context) {
   return context->pools[context->kernelSide].peakUsedBytes;
 }
 
-// The share of a GPU's peak, or negative on a CPU. Under MPI the bytes are those of all ranks.
+// The share of a GPU's peak, or negative if none is known. Under MPI the bytes are those of all ranks.
 static double bandwidth_share(const ScoutContext *context, double bytes, double seconds) {
-  if (context->device->rates.bytes == 0 || context->ranks) return -1;
-  return rate(bytes, seconds) / context->device->rates.bytes;
+  ScoutRates peak = context->device->rates;
+  if (peak.bytes == 0 || peak.areGuessed || context->ranks) return -1;
+  return rate(bytes, seconds) / peak.bytes;
 }
 
 static void write_heading(const ScoutContext *context, const char *count, const char *measure,

@@ -131,8 +131,11 @@ static bool choose_shuffles(ScoutClGpu *cl, const char *extensions) {
 static ScoutRates guess_rates(const ScoutClGpu *cl) {
   double cycles = 1e6 * (double)scout_most((int64_t)number(cl->id, CL_DEVICE_MAX_CLOCK_FREQUENCY), 100) *
                   cl->gpu.multiprocessors;
-  return (ScoutRates){
-      .bytes = 16 * cycles, .instructions = 128 * cycles, .doubles = 64 * cycles, .launchSeconds = 5e-6};
+  return (ScoutRates){.bytes = 16 * cycles,
+                      .instructions = 128 * cycles,
+                      .doubles = 64 * cycles,
+                      .launchSeconds = 5e-6,
+                      .areGuessed = true};
 }
 
 bool scout_cl_take_device(ScoutClGpu *cl, void *id) {
