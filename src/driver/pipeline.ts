@@ -39,7 +39,7 @@ const LOWERING = "lower";
 /** A file without `main` passes `--check`, since others may import it. */
 const NO_MAIN = {
   message: "this file has no `main` function",
-  help: "add `void main() { … }`, or import this file from a program that has one",
+  help: "add `void main() { … }`, import this file from a program that has one, or compile its exports with `--library`",
 };
 const NO_EXPORTS = {
   message: "this file exports no function, so its library would be empty",

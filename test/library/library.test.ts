@@ -220,6 +220,10 @@ test("--library makes its folder, whatever the path holds", async () => {
   expect(readdirSync(join(cwd, `new/"$x' y`)).sort()).toEqual(names);
 });
 
+test("exports without a `main` are pointed to --library", async () => {
+  expect((await tryCompile("export void f() {}")).messages).toMatch(/has no `main`[^]*help: .*`--library`/);
+});
+
 test.each([
   ["void main() {}", "this file exports no function"],
   ["export void last_error() {}", "in C this function would be `test_last_error`"],
