@@ -1,7 +1,13 @@
 /** What an editor knows about a program. Nothing here does I/O, and no text or offset makes it throw. */
 import type { SourceFile, Span } from "../diagnostics/span.ts";
-import { check, type CheckOptions, type CheckResult } from "../sema/check.ts";
+import { checkAndSurvey, type CheckOptions, type CheckResult } from "../sema/check.ts";
 import type { Completion, Edit, Hover, OutlineItem, Refusal, SignatureHelp } from "./answers.ts";
+import { completion } from "./completion.ts";
+import { hover } from "./hover.ts";
+import { outline } from "./outline.ts";
+import { definition, references } from "./references.ts";
+import { rename, renameTarget } from "./rename.ts";
+import { signatureHelp } from "./signatures.ts";
 
 export type AnalysisOptions = Pick<CheckOptions, "library" | "readImport">;
 
@@ -26,25 +32,25 @@ export interface Analysis {
 }
 
 /** Pass the same `library` objects each time, so that they are parsed once. */
-export function analyse(entry: SourceFile, options: AnalysisOptions): Analysis {
-  const files = new Set([entry]);
-  const readImport: AnalysisOptions["readImport"] = (from, path) => {
-    const imported = options.readImport(from, path);
-    if (!("problem" in imported)) files.add(imported);
-    return imported;
-  };
-  const result = check(entry, { library: options.library, readImport, fuse: true, defines: new Map() });
-  const refusal = { problem: "there is no name here" };
+export function analyse(entry: SourceFile, { library, readImport }: AnalysisOptions): Analysis {
+  const options: CheckOptions = { library, readImport, fuse: true, defines: new Map() };
+  const surveyed = checkAndSurvey(entry, options);
   return {
-    result,
-    files: [...files],
-    hover: () => undefined,
-    definition: () => undefined,
-    references: () => [],
-    prepareRename: () => refusal,
-    rename: () => refusal,
-    completion: () => [],
-    signatureHelp: () => undefined,
-    outline: () => [],
+    result: surveyed.result,
+    files: [...surveyed.survey.trees.keys()],
+    hover: (file, offset) => hover(surveyed, file, offset),
+    definition: (file, offset) => definition(surveyed, file, offset),
+    references: (file, offset, includeDeclaration) => references(surveyed, file, offset, includeDeclaration),
+    prepareRename(file, offset) {
+      const target = renameTarget(surveyed, file, offset);
+      return "problem" in target ? target : target.span;
+    },
+    rename(file, offset, newName) {
+      const target = renameTarget(surveyed, file, offset);
+      return "problem" in target ? target : rename(surveyed, options, target.declaration, newName);
+    },
+    completion: (file, offset) => completion(surveyed, file, offset),
+    signatureHelp: (file, offset) => signatureHelp(surveyed, file, offset),
+    outline: (file) => outline(surveyed, file),
   };
 }

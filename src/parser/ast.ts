@@ -236,7 +236,7 @@ export interface Import {
 
 export type Item = FunctionDefinition | Declaration | StructDefinition | Typedef | Import;
 
-/** After a syntax error it lacks what could not be read, and is not fit to be checked. */
+/** After a syntax error it lacks what could not be read. In a mended tree, a missing name or value is a name with no text. */
 export interface SyntaxTree {
   readonly file: SourceFile;
   readonly items: readonly Item[];

@@ -62,7 +62,7 @@ export const CLASSES: ReadonlyMap<TokenType, readonly string[]> = new Map([
 ]);
 
 /** Words of the syntax that are names too. */
-const CONTEXTUAL_WORDS = ["extern", "spacing", "origin", "along", "grid", "in", "out", "to"];
+export const CONTEXTUAL_WORDS = ["extern", "spacing", "origin", "along", "grid", "in", "out", "to"];
 
 const SPELLED = new Map(
   [...KEYWORDS, ...CONTEXTUAL_WORDS, ..."()[]{},;:?.@", ...[...CLASSES.values()].flat()]

@@ -2,8 +2,8 @@
 import { hasErrors, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { SourceFile } from "../diagnostics/span.ts";
 import type * as ast from "../parser/ast.ts";
-import { parse } from "../parser/parse.ts";
-import type { Instance, Namespace } from "./context.ts";
+import { parse, type Parsed, parseMended, parseOnce } from "../parser/parse.ts";
+import type { FunctionEntry, Instance, Namespace } from "./context.ts";
 import { applyDefines } from "./declarations/defines.ts";
 import { report } from "./faults.ts";
 import { plainVersion, trialVersion } from "./declarations/functions.ts";
@@ -11,6 +11,7 @@ import { findLibraryFunction, openLibrary } from "./declarations/library.ts";
 import type { FunctionDefinition, Program } from "./program.ts";
 import { problemWith, type PullbackRequest, withPullback } from "./pullback.ts";
 import { checkRules } from "./rules/index.ts";
+import { newSurvey, type Survey } from "./survey.ts";
 import { addItem, newNamespace, resolve } from "./declarations/top-level.ts";
 import { calleesFirst, reachableFrom } from "./declarations/callers.ts";
 
@@ -33,16 +34,56 @@ export interface CheckResult {
 }
 
 export function check(entry: SourceFile, options: CheckOptions): CheckResult {
-  const { files, items, diagnostics: early } = readProgram(entry, options);
-  const usageErrors: string[] = [];
-  if (hasErrors(early)) return { diagnostics: inOrder(early, files), usageErrors };
+  const sources = readProgram(entry, options, parse);
+  if (hasErrors(sources.diagnostics)) return unread(sources);
+  return checkSources(sources, openNamespace(sources, options), options);
+}
 
-  const namespace = newNamespace({ fuse: options.fuse, library: openLibrary(options.library) });
+export interface Surveyed {
+  /** The same as that of `check`. */
+  readonly result: CheckResult;
+  readonly namespace: Namespace;
+  readonly survey: Survey;
+}
+
+/** Checks for an editor: it goes on after syntax errors, covers every function, and notes what the names mean. */
+export function checkAndSurvey(entry: SourceFile, options: CheckOptions): Surveyed {
+  const survey = newSurvey();
+  const written = readProgram(entry, options, parseOnce);
+  const mended = readProgram(
+    entry,
+    options,
+    (file) => ({ tree: parseMended(file), diagnostics: [] }),
+    survey,
+  );
+  const namespace = openNamespace(mended, options, survey);
+  const checked = checkSources(mended, namespace, options);
+  survey.diagnostics.push(...written.diagnostics, ...checked.diagnostics);
+  // An imported file's `main`, and a function whose name is taken, are no part of the program.
+  for (const syntax of [...survey.trees.values()].flatMap(({ items }) => items)) {
+    if (syntax.kind !== "function" || namespace.functions.get(syntax.name.text)?.syntax === syntax) continue;
+    const stray: FunctionEntry = { syntax, namespace, versions: new Map() };
+    survey.diagnostics.push(...(plainVersion(stray) ?? trialVersion(stray)).diagnostics);
+  }
+  return { result: hasErrors(written.diagnostics) ? unread(written) : checked, namespace, survey };
+}
+
+function unread({ diagnostics, files }: Sources): CheckResult {
+  return { diagnostics: inOrder(diagnostics, files), usageErrors: [] };
+}
+
+function openNamespace({ items }: Sources, { fuse, library }: CheckOptions, survey?: Survey): Namespace {
+  const namespace = newNamespace({ fuse, library: openLibrary(library), survey });
   for (const item of items) addItem(namespace, item);
+  return namespace;
+}
+
+function checkSources({ files }: Sources, namespace: Namespace, options: CheckOptions): CheckResult {
+  const usageErrors: string[] = [];
   applyDefines(namespace, options.defines, usageErrors);
   const { used, all } = checkNamespace(namespace);
   const own = [namespace, ...all].flatMap((reporter) => reporter.diagnostics);
-  const diagnostics = inOrder([...early, ...own, ...checkRules(definitionsOf(all))], files);
+  const diagnostics = inOrder([...own, ...checkRules(definitionsOf(all))], files);
   if (hasErrors(diagnostics) || usageErrors.length > 0) return { diagnostics, usageErrors };
 
   const program: Program = {
@@ -66,10 +107,16 @@ interface Sources {
   readonly diagnostics: Diagnostic[];
 }
 
-function readProgram(entry: SourceFile, options: CheckOptions): Sources {
+function readProgram(
+  entry: SourceFile,
+  options: CheckOptions,
+  read: (file: SourceFile) => Parsed,
+  survey?: Survey,
+): Sources {
   const sources: Sources = { files: new Set([entry]), items: [], diagnostics: [] };
   for (const file of sources.files) {
-    const { tree, diagnostics } = parse(file);
+    const { tree, diagnostics } = read(file);
+    survey?.trees.set(file, tree);
     sources.diagnostics.push(...diagnostics);
     for (const item of tree.items) {
       if (item.kind === "import") {
@@ -77,7 +124,10 @@ function readProgram(entry: SourceFile, options: CheckOptions): Sources {
         if ("problem" in imported) {
           const help = "the path is relative to the file that imports it";
           report(sources, item.span, `cannot import \`${item.path}\`: ${imported.problem}`, { help });
-        } else sources.files.add(imported);
+        } else {
+          sources.files.add(imported);
+          survey?.imports.set(item, imported);
+        }
       } else if (file === entry || item.kind !== "function" || item.name.text !== "main")
         sources.items.push(item);
     }

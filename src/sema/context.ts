@@ -13,6 +13,7 @@ import type {
   Type,
   Variable,
 } from "./program.ts";
+import type { Survey } from "./survey.ts";
 
 /** A checked expression, with what the rules about literals, fusing and warnings need to know of how it is written. */
 export interface Operand {
@@ -126,6 +127,8 @@ export interface Namespace extends Reporter {
   readonly library?: Namespace;
   /** Reads the files that may declare a name, where that is put off. */
   readonly load?: (name: string) => void;
+  /** Present if an editor asks. */
+  readonly survey?: Survey;
 }
 
 export interface Context extends Reporter {

@@ -7,12 +7,14 @@ import { type Cursor, End, is, Name, reads, type Token, Unreadable } from "../to
 
 export type Skip = (at: Cursor, failed: number) => number;
 
-const STATEMENT_WORDS = "if else for while do break continue return uniform forall renderall".split(" ");
+export const STATEMENT_WORDS = "if else for while do break continue return uniform forall renderall".split(
+  " ",
+);
 
 /** In tokens. */
 const LONGEST_HEADER = 500;
 
-function shifted(at: Cursor, by: number): Cursor {
+export function shifted(at: Cursor, by: number): Cursor {
   return (offset) => at(by + offset);
 }
 

@@ -66,6 +66,10 @@ export function defineExpressions(p: Parser): ExpressionRules {
   });
 
   const operand: Rule<Expression> = p.rule("Operand", () => {
+    if (p.lacksValue()) {
+      const name = p.nameOf(p.assume());
+      return { kind: "name", name, span: name.span };
+    }
     const first = p.next();
     p.enter();
     const result = p.choose<Expression>(0, "a value", [
@@ -138,7 +142,9 @@ export function defineExpressions(p: Parser): ExpressionRules {
   const indices = p.rule("Indices", () => p.within("[", values, "]"));
 
   const initializer: Rule<Initializer> = p.rule("Initializer", () =>
-    p.choose<Initializer>(0, "a value", [{ ALT: () => p.call(expression) }, { ALT: initializerList }]),
+    p.lacksValue("{")
+      ? p.call(operand)
+      : p.choose<Initializer>(0, "a value", [{ ALT: () => p.call(expression) }, { ALT: initializerList }]),
   );
 
   function initializerList(): Initializer {

@@ -17,12 +17,14 @@ import type { Name } from "../ast.ts";
 import { explainFailure } from "../errors/explain.ts";
 import { commentText, type Tokens } from "../lexer.ts";
 import { type Complaint, giveUp, type Problems, report } from "../errors/problems.ts";
+import { clutterBefore, endsList, mayAssume, startsDeclarationLine, startsValue } from "../errors/mending.ts";
 import type { Skip } from "../errors/recovery.ts";
 import {
   type Cursor,
   cursorAt,
   End,
   is,
+  Name as NameToken,
   type Pattern,
   spelled,
   type Token,
@@ -45,6 +47,10 @@ const EXPECTATIONS: IParserErrorMessageProvider = {
 
 interface Reading extends Tokens {
   readonly problems: Problems;
+  /** Whether what is missing is assumed, and no error is reported. */
+  readonly mends: boolean;
+  /** Something was last assumed before this token. */
+  assumedAt?: Token;
   depth: number;
   /** A failure at this token follows from the one before it. */
   quietAt?: Token;
@@ -65,8 +71,8 @@ export class Parser extends EmbeddedActionsParser {
     this.performSelfAnalysis();
   }
 
-  read<Result>(rule: Rule<Result>, lexed: Tokens, problems: Problems): Result {
-    this.reading = { ...lexed, problems, depth: 0, construct: lexed.tokens[0] };
+  read<Result>(rule: Rule<Result>, lexed: Tokens, problems: Problems, mends = false): Result {
+    this.reading = { ...lexed, problems, mends, depth: 0, construct: lexed.tokens[0] };
     this.input = [...lexed.tokens];
     return rule.call(this);
   }
@@ -77,8 +83,24 @@ export class Parser extends EmbeddedActionsParser {
 
   /** `what` replaces the token's own label in a message. */
   expect(pattern: Pattern, what?: string): Token {
+    if (this.mends && this.lacks(pattern) && mayAssume(pattern, this.at)) {
+      for (let left = clutterBefore(pattern, this.at); left > 0; left--) this.SKIP_TOKEN();
+      if (this.lacks(pattern)) return this.assume();
+    }
     const type = typeof pattern === "string" ? spelled(pattern) : pattern;
     return this.consume(this.useNumber(), type, what === undefined ? undefined : { ERR_MSG: what }) as Token;
+  }
+
+  /** A token with no text, straight after the last one read. */
+  assume(): Token {
+    const next = (this.reading.assumedAt = this.next());
+    const end = next.index === 0 ? 0 : this.at(-1).end;
+    return { ...next, image: "", startOffset: end, end };
+  }
+
+  /** Whether a value is to be assumed here, unless one of `others` stands in its place. */
+  lacksValue(...others: readonly Pattern[]): boolean {
+    return this.mends && !startsValue(this.at) && !is(this.next(), ...others);
   }
 
   call<Result>(rule: Rule<Result>): Result {
@@ -114,7 +136,7 @@ export class Parser extends EmbeddedActionsParser {
     const items = [item()];
     this.many(use, () => {
       this.expect(",");
-      items.push(item());
+      if (!this.mends || !endsList(this.at)) items.push(item());
     });
     return items;
   }
@@ -141,7 +163,10 @@ export class Parser extends EmbeddedActionsParser {
   semicolon(): void {
     const next = this.next();
     const endsHere =
-      !this.RECORDING_PHASE && !is(next, ";", "{") && (next.indent !== undefined || is(next, "}"));
+      !this.RECORDING_PHASE &&
+      !this.mends &&
+      !is(next, ";", "{") &&
+      (next.indent !== undefined || is(next, "}"));
     if (endsHere && !is(next, ")", "]", ",", "=", Unreadable)) this.reportFailure("`;`", []);
     else this.expect(";");
   }
@@ -198,8 +223,12 @@ export class Parser extends EmbeddedActionsParser {
     return this.act(() => ({ file: this.reading.problems.file, start: first.startOffset, end: last.end }));
   }
 
-  /** Up to the last token read. */
+  /** Up to the last token read. What is unfinished takes in the space after it, where the cursor may be. */
   spanFrom(first: Token): Span {
+    if (this.mends && this.reading.assumedAt === this.next()) {
+      const end = is(this.next(), End) ? this.reading.problems.file.text.length : this.next().startOffset;
+      return { ...this.spanOf(first), end };
+    }
     return this.spanOf(first, this.LA(0) as Token);
   }
 
@@ -212,12 +241,23 @@ export class Parser extends EmbeddedActionsParser {
   }
 
   complain(span: Span, complaint: Complaint): void {
-    report(this.reading.problems, span, complaint);
+    if (!this.mends) report(this.reading.problems, span, complaint);
+  }
+
+  private get mends(): boolean {
+    return !this.RECORDING_PHASE && this.reading.mends;
+  }
+
+  private lacks(pattern: Pattern): boolean {
+    const { at } = this;
+    if (!is(at(0), pattern)) return true;
+    const isCutOff = is(at(-1), ".", NameToken) && this.reading.assumedAt !== at(0);
+    return pattern === NameToken && isCutOff && startsDeclarationLine(at);
   }
 
   private reportFailure(expected: string, rules: readonly string[]): void {
     const { reading, at } = this;
-    if (at(0) === reading.quietAt) return;
+    if (reading.mends || at(0) === reading.quietAt) return;
     reading.quietAt = at(0);
     if (is(at(0), Unreadable)) return;
     const start = cursorAt(reading.tokens, reading.construct.index);

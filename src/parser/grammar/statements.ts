@@ -25,7 +25,7 @@ export function defineStatements(
   function innerStatement(): ast.Statement {
     p.enter();
     // A block that follows a faulty statement may hold errors of its own.
-    const rest = (): ast.Statement => (is(p.next(), "{") ? innerStatement() : emptyBlock(p.next()));
+    const rest = (): ast.Statement => (is(p.next(), "{") ? innerStatement() : emptyBlock(p.assume()));
     const result = p.recover(statement, skipStatement, rest);
     p.leave();
     return result;
@@ -205,6 +205,7 @@ export function defineStatements(
       const span = p.spanFrom(first);
       return rest ? { kind: "range", low: index, ...rest, span } : { kind: "index", index, span };
     };
+    if (p.lacksValue(":")) return startsWithValue();
     return p.choose<ast.AxisPart>(0, "an index or a range", [
       { ALT: startsWithValue },
       { ALT: () => ({ kind: "range", ...p.call(rangeEnd), span: p.spanFrom(first) }) },

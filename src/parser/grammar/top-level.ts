@@ -100,7 +100,8 @@ function defineProgram(p: Parser): Rule<ast.Item[]> {
     const common = p.call(type);
     const group = p.list(0, () => ({ type: common, declarator: p.call(declaredName) }));
     p.semicolon();
-    return group;
+    // A half-typed member would spoil the whole struct.
+    return p.act(() => group.filter(({ declarator }) => declarator.name.text !== ""));
   });
 
   const typedef = p.rule("Typedef", (): ast.Item => {

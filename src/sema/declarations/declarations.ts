@@ -22,14 +22,14 @@ interface Declared {
 }
 
 /** A name is declared even if its declaration has an error, so that its uses make no more. */
-function declareEach<Declarator extends { readonly name: ast.Name }>(
+function declareEach<Declarator extends Pick<ast.Declarator, "name" | "span">>(
   context: Context,
   declarators: readonly Declarator[],
   check: (declarator: Declarator) => Declared,
 ): Statement[] {
   return declarators.flatMap((declarator) => {
     const declared = attempt(context, () => check(declarator));
-    declare(context, declarator.name, declared?.meaning ?? { kind: "faulty" });
+    declare(context, declarator.name, declared?.meaning ?? { kind: "faulty" }, declarator.span);
     return declared?.statements ?? [];
   });
 }

@@ -14,6 +14,7 @@ import { checkSignature } from "./signatures.ts";
 import { sitesOfRank } from "../sites.ts";
 import { checkStatements } from "../statements/statements.ts";
 import { reachableFrom } from "./callers.ts";
+import { noteScope } from "../survey.ts";
 import { aType } from "../types.ts";
 
 /** Ends the check of a plain version that turns out to be an element function. */
@@ -107,6 +108,7 @@ function startInstance(
 ): FunctionContext {
   const { syntax, namespace } = entry;
   const context: Context = { ...topLevelContext(namespace), diagnostics: [], cells };
+  noteScope(context, syntax.span);
   const { parameters, result, callable } = checkSignature(context, syntax);
   parameters.forEach((parameter, index) => {
     if (

@@ -1,7 +1,7 @@
 /** The built-in library, which is written in Scout. A file is parsed, and a function checked, only when it is needed. */
 import { hasErrors } from "../../diagnostics/diagnostic.ts";
 import { describeSpan, type SourceFile } from "../../diagnostics/span.ts";
-import { parse } from "../../parser/parse.ts";
+import { parseOnce } from "../../parser/parse.ts";
 import type { Namespace } from "../context.ts";
 import { plainVersion } from "./functions.ts";
 import type { FunctionDefinition } from "../program.ts";
@@ -20,7 +20,7 @@ export function openLibrary(files: readonly SourceFile[]): Namespace {
     const file = homes.get(name);
     if (!file || parsed.has(file)) return;
     parsed.add(file);
-    const { tree, diagnostics } = parse(file);
+    const { tree, diagnostics } = parseOnce(file);
     library.diagnostics.push(...diagnostics);
     for (const item of tree.items) if (item.kind !== "import") addItem(library, item);
   };

@@ -4,6 +4,7 @@ import { describeCells } from "../cells.ts";
 import type { Binding, Context, FieldBinding, Meaning, Scope } from "../context.ts";
 import { abandon, fail, report, warn } from "../faults.ts";
 import type { Grid } from "../program.ts";
+import { noteBinding, noteDeclaration } from "../survey.ts";
 import { findConstant } from "./top-level.ts";
 import { declaredHere, didYouMean, quote } from "../wording.ts";
 
@@ -22,12 +23,15 @@ function findLocal(context: Context, name: string): Binding | undefined {
 /** Gives up if the name's declaration has an error. */
 export function find(context: Context, name: ast.Name): Binding | undefined {
   const binding = findLocal(context, name.text) ?? findConstant(context.namespace, name);
+  if (binding) noteBinding(context, name, binding);
   return binding?.kind === "faulty" ? abandon() : binding;
 }
 
 /** The field that an expression names, if it is no more than a field's name. */
 export function fieldNamed(context: Context, syntax: ast.Expression): FieldBinding | undefined {
-  const binding = syntax.kind === "name" ? findLocal(context, syntax.name.text) : undefined;
+  if (syntax.kind !== "name") return undefined;
+  const binding = findLocal(context, syntax.name.text);
+  if (binding) noteBinding(context, syntax.name, binding);
   return binding?.kind === "field" ? binding : undefined;
 }
 
@@ -37,11 +41,14 @@ export function visibleNames(context: Context, kind?: Binding["kind"]): string[]
   return kind ? names : [...names, ...context.namespace.constants.keys()];
 }
 
-export function declare(context: Context, name: ast.Name, meaning: Meaning): void {
+/** `whole` is the declarator, after which the name is in scope. */
+export function declare(context: Context, name: ast.Name, meaning: Meaning, whole = name.span): void {
   const earlier = context.scope.names.get(name.text);
   if (earlier) reportRepeat(context, name, earlier);
   else checkHiding(context, name, meaning);
-  context.scope.names.set(name.text, { ...(earlier ? { kind: "faulty" } : meaning), span: name.span });
+  const binding: Binding = { ...(earlier ? { kind: "faulty" } : meaning), span: name.span };
+  context.scope.names.set(name.text, binding);
+  noteDeclaration(context, name, binding, whole.end);
 }
 
 export function reportRepeat(

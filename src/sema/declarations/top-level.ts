@@ -15,7 +15,7 @@ import { reportRepeat } from "./scopes.ts";
 import { checkStruct, declaredType } from "./type-syntax.ts";
 import { declaredHere } from "../wording.ts";
 
-export function newNamespace(settings: Pick<Namespace, "fuse" | "library" | "load">): Namespace {
+export function newNamespace(settings: Pick<Namespace, "fuse" | "library" | "load" | "survey">): Namespace {
   return { ...settings, constants: new Map(), types: new Map(), functions: new Map(), diagnostics: [] };
 }
 

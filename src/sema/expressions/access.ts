@@ -29,7 +29,7 @@ export function checkAccess(context: Context, syntax: ast.Expression, bare: Bare
       return checkName(context, syntax.name);
     case "member":
       refuseAttribute(context, syntax.of, syntax.member);
-      return selectMember(checkAccess(context, syntax.of, bare), syntax.member, syntax.span);
+      return selectMember(context, checkAccess(context, syntax.of, bare), syntax.member, syntax.span);
     case "subscript":
       return checkSubscript(context, syntax, bare);
     default:
@@ -46,8 +46,9 @@ function refuseAttribute(context: Context, of: ast.Expression, name: ast.Name): 
   });
 }
 
-export function selectMember(of: Operand, name: ast.Name, span: Span): Operand {
+export function selectMember(context: Context, of: Operand, name: ast.Name, span: Span): Operand {
   const { type } = of.value;
+  context.namespace.survey?.owners.set(name, type);
   if (type.kind !== "struct" && type.kind !== "vector")
     fail(name.span, `${whatItIs(of)}, so it has no member \`${name.text}\``);
   const names = type.kind === "struct" ? type.members.map((each) => each.name) : AXES.slice(0, type.size);

@@ -19,7 +19,7 @@ export function requireFieldOrPart(context: Context, syntax: ast.Expression, use
   if (!whole || head === syntax) return requireField(context, syntax, user);
   const { span } = syntax;
   const select = (part: ast.Expression): Operand => {
-    if (part.kind === "member") return selectMember(select(part.of), part.member, part.span);
+    if (part.kind === "member") return selectMember(context, select(part.of), part.member, part.span);
     if (part.kind !== "subscript") return { value: ownNode(whole.field, part.span) };
     const indices = checkExpressions(context, part.indices);
     const { kind } = whole.field.element;

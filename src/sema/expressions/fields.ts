@@ -32,6 +32,7 @@ export function ownElement(context: Context, { field }: FieldBinding, span: Span
       notes: [...declaredHere(name, field.span), ...cells.origin],
     });
   }
+  context.namespace.survey?.ownElements.add(span);
   return ownNode(field, span);
 }
 

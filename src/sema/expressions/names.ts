@@ -11,7 +11,7 @@ import { find, visibleNames } from "../declarations/scopes.ts";
 import { contentsOf, DOUBLE, INT } from "../types.ts";
 import { didYouMean } from "../wording.ts";
 
-const BUILT_IN_CONSTANTS: ReadonlyMap<string, number> = new Map([
+export const BUILT_IN_CONSTANTS: ReadonlyMap<string, number> = new Map([
   ["pi", Math.PI],
   ["inf", Infinity],
   ["nan", NaN],

@@ -2,7 +2,7 @@
 import { spanText, type Span } from "../../diagnostics/span.ts";
 import { SITE_OF_ELEMENTS } from "../../parser/ast.ts";
 import type * as ast from "../../parser/ast.ts";
-import { enterCells, leaveCells, requireHost } from "../cells.ts";
+import { enterCells, leaveCells, refusesHostWork, requireHost } from "../cells.ts";
 import type { CellContext, Context } from "../context.ts";
 import { checkIntegerValue, checkValue } from "../expressions/expressions.ts";
 import { checkExtension } from "../builtins/extensions.ts";
@@ -12,6 +12,7 @@ import type { Along, AxisPart, Domain, Expression, Grid, Statement } from "../pr
 import { declare, requireGrid } from "../declarations/scopes.ts";
 import { resolveSite, SIZE_NAMES } from "../sites.ts";
 import { checkBranch } from "./statements.ts";
+import { noteScope } from "../survey.ts";
 import { FLOAT3, STRING } from "../types.ts";
 import { axes, counted, declaredHere, exampleIndices } from "../wording.ts";
 
@@ -80,6 +81,9 @@ function requirePlane({ name, rank }: Grid, part: readonly AxisPart[] | undefine
 
 function checkHeader(context: Context, syntax: Loop<"forall" | "renderall">): Header {
   const written = syntax.domain;
+  // An editor wants the names in a loop that is refused, too.
+  if (context.namespace.survey && refusesHostWork(context))
+    checkBranch({ ...context, cells: undefined, instance: undefined, diagnostics: [] }, syntax);
   requireHost(
     context,
     keywordSpan(syntax),
@@ -90,6 +94,7 @@ function checkHeader(context: Context, syntax: Loop<"forall" | "renderall">): He
   const range =
     domain && attempt(context, () => ({ domain, part: checkPart(context, domain.grid, written) }));
   const inner = enterCells(context, syntax.kind, domain);
+  noteScope(inner, syntax.span, (syntax.kind === "renderall" ? syntax.path : written).span.end);
   if (written.indices) declareIndices(inner, written.indices, written.span);
   return { inner, range };
 }

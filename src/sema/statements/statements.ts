@@ -11,6 +11,7 @@ import { abandon, attempt, fail, warn } from "../faults.ts";
 import { checkForall, checkRenderall } from "./forall.ts";
 import { block, truth } from "../nodes.ts";
 import type { Expression, Statement } from "../program.ts";
+import { noteScope } from "../survey.ts";
 import { aType } from "../types.ts";
 import { excerpt, quote } from "../wording.ts";
 
@@ -21,7 +22,9 @@ export function checkStatements(context: Context, list: readonly ast.Statement[]
 
 /** A statement in a scope of its own. */
 export function checkBranch(context: Context, syntax: ast.Statement): Statement {
-  const body = checkStatements(innerScope(context), syntax.kind === "block" ? syntax.body : [syntax]);
+  const inner = innerScope(context);
+  noteScope(inner, syntax.span);
+  const body = checkStatements(inner, syntax.kind === "block" ? syntax.body : [syntax]);
   const needsScope = syntax.kind === "block" || syntax.kind === "declaration" || syntax.kind === "grid";
   return body.length === 1 && !needsScope ? body[0] : block(body, syntax.span);
 }
@@ -54,6 +57,7 @@ function checkStatement(context: Context, syntax: ast.Statement): Statement | St
     }
     case "for": {
       const inner = innerScope(context);
+      noteScope(inner, span);
       const start = checkStatements(inner, syntax.start);
       return block([...start, checkLoop(inner, syntax, syntax.step)], span);
     }
