@@ -1,6 +1,7 @@
 /** The C through which a program calls its `extern` functions, and what is wrong with declaring them. */
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { codeSymbolOf, type ExportParameter, type External } from "../ir/exports.ts";
+import { isFloating } from "../numeric/scalar.ts";
 import { TYPES } from "./c.ts";
 
 const PRELUDE = `#include <stdbool.h>
@@ -36,10 +37,6 @@ export function prototypeOf({ name, parameters, result }: External, named = true
   return `${result ? TYPES[result] : "void"} ${name}(${list.join(", ") || "void"})`;
 }
 
-function isFloating(type: string | undefined): boolean {
-  return type === "float" || type === "double";
-}
-
 /** The function gets a name of our own, so that it is neither a keyword nor one of the C compiler's built-ins. */
 function thunk(external: External, symbol: string, name: string, failure: string): string {
   const values = external.parameters.map((parameter, n) =>
@@ -49,7 +46,7 @@ function thunk(external: External, symbol: string, name: string, failure: string
   );
   const { result } = external;
   const call = `${name}_code(${values.join(", ")})`;
-  const word = isFloating(result) ? `((Bits){.as_${result} = ${call}}).word` : call;
+  const word = result && isFloating(result) ? `((Bits){.as_${result} = ${call}}).word` : call;
   return `
 ${prototypeOf({ ...external, name: `${name}_code` }, false)} __asm__("${symbol}");
 static const char *${name}(const uint64_t *words, uint64_t *result) {

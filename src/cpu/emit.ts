@@ -1,6 +1,7 @@
 /** The CPU target: for each kernel, a ScoutCpuKernel with its code for every instruction set. */
 import type { Module } from "../ir/ir.ts";
-import { isSameLayer, readsOf } from "../ir/lines/chain.ts";
+import { isSameLayer } from "../ir/lines/chain.ts";
+import { neighboursIn } from "../ir/plane-uses.ts";
 import { distinctKernels, type KernelLayout, type ProgramLayout } from "../llvm/abi.ts";
 import { stageLayoutsOf } from "../llvm/chain-abi.ts";
 import { describe } from "../llvm/descriptors.ts";
@@ -105,7 +106,7 @@ export function emitCpu(
 function describeKernel(unit: Unit, layout: KernelLayout, versions: readonly Version[]): void {
   const { name, kernel, readViews, writeViews } = layout;
   const { body, outputs, reductions } = kernel;
-  const reads = readsOf(kernel);
+  const reads = neighboursIn(kernel);
   const streams = [
     ...streamsOf(kernel).reads.map((read) => ({ ...read, view: readViews.get(read.plane)! })),
     ...outputs.map((output) => ({ ...output, view: writeViews.get(output.plane)! })),

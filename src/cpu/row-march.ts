@@ -1,7 +1,8 @@
 /** Decides whether a march along x runs as vector code, in which each lane follows one row. */
 import { position, variable } from "../ir/build.ts";
 import type { Kernel, Neighbour, Statement, Variable } from "../ir/ir.ts";
-import { isSimple, readsOf, writes } from "../ir/lines/chain.ts";
+import { isSimple, writes } from "../ir/lines/chain.ts";
+import { neighboursIn } from "../ir/plane-uses.ts";
 import { rewriteExpressions } from "../ir/walk.ts";
 import type { KernelLayout } from "../llvm/abi.ts";
 import { BYTES } from "../numeric/scalar.ts";
@@ -32,7 +33,7 @@ function isKnownInTime(kernel: Kernel, read: Neighbour): boolean {
 
 export function planRowMarch({ kernel, strided }: KernelLayout): RowMarch | undefined {
   if (kernel.grid.size.length < 2 || strided[0] || !isSimple(kernel)) return undefined;
-  if (!readsOf(kernel).every((read) => isKnownInTime(kernel, read))) return undefined;
+  if (!neighboursIn(kernel).every((read) => isKnownInTime(kernel, read))) return undefined;
   const row = variable("row", "int");
   const body = rewriteExpressions(kernel.body, (part) => {
     if (part.kind === "position" && part.axis < 2) return part.axis === 0 ? position(1) : row;

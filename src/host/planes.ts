@@ -1,6 +1,6 @@
 /** Host code knows a plane by a handle from the runtime. This keeps the handles, and reads and writes elements. */
 import { describeSpan, type Span } from "../diagnostics/span.ts";
-import type { Address, Grid, Plane } from "../ir/ir.ts";
+import type { Element, Grid, Plane } from "../ir/ir.ts";
 import type { Body } from "../llvm/body.ts";
 import { describe } from "../llvm/descriptors.ts";
 import { Memory } from "../llvm/memory.ts";
@@ -9,8 +9,6 @@ import { BYTES } from "../numeric/scalar.ts";
 import { ScoutPlaneHead, ScoutPlaneType } from "../runtime/abi/program.ts";
 import type { Of } from "../runtime/abi/types.ts";
 import { loadWord, wordOf, WORDS, type Runtime } from "./runtime.ts";
-
-export type Element = Extract<Address, { kind: "element" }>;
 
 const PLANE = ScoutPlaneHead.offsets;
 

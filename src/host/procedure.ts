@@ -1,6 +1,6 @@
 /** Emits a procedure as a host function, in which work on planes and files becomes calls of the runtime. */
 import { describeSpan } from "../diagnostics/span.ts";
-import type { HostStatement, Procedure, Variable } from "../ir/ir.ts";
+import type { Element, HostStatement, Procedure, Variable } from "../ir/ir.ts";
 import { Body, type Operation, type Surroundings } from "../llvm/body.ts";
 import type { Value } from "../llvm/unit.ts";
 import { emitCall } from "./call.ts";
@@ -9,7 +9,7 @@ import { emitExternalCall } from "./external.ts";
 import { emitFileStatement } from "./files.ts";
 import type { Frame, HostProgram } from "./frame.ts";
 import { emitPrediction, emitLaunch, emitStep } from "./launch.ts";
-import { Planes, type Element } from "./planes.ts";
+import { Planes } from "./planes.ts";
 import { loadWord, OK, Runtime, storeWords, wordOf } from "./runtime.ts";
 
 function emitHostStatement(frame: Frame, statement: HostStatement): void {

@@ -1,11 +1,9 @@
 /** The planes that a kernel reaches by index, and the kernels with which MPI ranks reach them through lists. */
-import type { Address, AtomicOperator, Kernel, Plane } from "./ir.ts";
+import type { AtomicOperator, Element, Kernel, Plane } from "./ir.ts";
 import { addressOf, forEachStatement } from "./walk.ts";
 
 /** The layouts of the lists, which companions share with the runtime. */
 export * from "../runtime/abi/indexed.ts";
-
-export type Element = Extract<Address, { kind: "element" }>;
 
 export interface IndexedPlane {
   readonly plane: Plane;

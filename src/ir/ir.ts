@@ -175,6 +175,8 @@ export type Address =
   /** The running cell's element as it is now, in a plane of several layers that the kernel writes. */
   | { readonly kind: "own"; readonly plane: Plane; readonly layer: Expression };
 
+export type Element = Extract<Address, { kind: "element" }>;
+
 /**
  * Of a scatter, to a plane of `int`, `unsigned` or `long`. `+` also adds a `double` to a floating plane, which for `float`
  * is right only where no other cell does. `ifZero` stores to an element that holds 0.

@@ -1,6 +1,6 @@
 /** Which planes a kernel reads and writes, and how much of each. */
 import { restoresPlanes } from "./checkpoints.ts";
-import type { Address, Kernel, Launch, Neighbour, Plane, Statement } from "./ir.ts";
+import type { Element, Kernel, Launch, Neighbour, Plane, Statement, StatementOf } from "./ir.ts";
 import { addressOf, forEachExpression, forEachStatement, someStatement } from "./walk.ts";
 
 /** How a kernel uses one plane. */
@@ -17,14 +17,36 @@ export interface PlaneUse {
   zeroMargin: boolean;
 }
 
+export type Gather = StatementOf<"load"> & { readonly from: Element };
+export type Scatter = StatementOf<"store"> & { readonly to: Element };
+
+export function isGather(statement: Statement): statement is Gather {
+  return statement.kind === "load" && statement.from.kind === "element";
+}
+
+export function isScatter(statement: Statement): statement is Scatter {
+  return statement.kind === "store" && statement.to.kind === "element";
+}
+
+/** Of a cell's statement: whether anything outside the cell can tell that it has run. */
+export function hasEffect(statement: Statement): boolean {
+  return statement.kind === "print" || (statement.kind === "store" && statement.to.kind !== "entry");
+}
+
 export function isOwnElement(read: Neighbour): boolean {
   return read.offsets.every((offset, axis) => offset === 0 && read.rules[axis] === "inside");
 }
 
-export function scattersOf(kernel: Kernel): readonly Extract<Address, { kind: "element" }>[] {
-  const found: Extract<Address, { kind: "element" }>[] = [];
+export function neighboursIn({ body }: Pick<Kernel, "body">): readonly Neighbour[] {
+  const reads: Neighbour[] = [];
+  forEachExpression(body, (read) => read.kind === "neighbour" && reads.push(read));
+  return reads;
+}
+
+export function scattersOf(kernel: Kernel): readonly Element[] {
+  const found: Element[] = [];
   forEachStatement(kernel.body, (statement) => {
-    if (statement.kind === "store" && statement.to.kind === "element") found.push(statement.to);
+    if (isScatter(statement)) found.push(statement.to);
   });
   return found;
 }
@@ -90,9 +112,18 @@ export function ownElementsWrittenBy(kernel: Kernel): readonly Plane[] {
   );
 }
 
+const ONLY_READING: readonly Statement["kind"][] = [
+  "load",
+  "upload",
+  "download",
+  "writeFile",
+  "writePicture",
+  "planeToArray",
+];
+
 /** The planes whose values the statement itself, or its kernels, may change. */
 export function planesWrittenBy(statement: Statement): readonly Plane[] {
-  if (["load", "upload", "download", "writeFile", "planeToArray"].includes(statement.kind)) return [];
+  if (ONLY_READING.includes(statement.kind)) return [];
   if (statement.kind === "share") return [statement.to];
   if (statement.kind === "checkpoint" && !restoresPlanes(statement)) return [];
   if (statement.kind !== "launch") return planesUsedBy(statement);

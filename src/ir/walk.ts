@@ -214,6 +214,12 @@ export function labelsIn(body: readonly Statement[]): Set<Label> {
   return labels;
 }
 
+export function launchesIn(body: readonly Statement[]): readonly Launch[] {
+  const launches: Launch[] = [];
+  forEachStatement(body, (statement) => statement.kind === "launch" && launches.push(statement));
+  return launches;
+}
+
 /** Inner statements first. */
 export function rewriteStatements(
   body: readonly Statement[],

@@ -1,6 +1,7 @@
 /** Runs a kernel's body for one cell, straight from and to memory. The targets put their loops around it. */
 import { COMBINATIONS, identityOf, scalarTypeOf } from "../ir/build.ts";
 import type { CellExpression, LocalArray, Neighbour, Reduction, Statement, Variable } from "../ir/ir.ts";
+import { neighboursIn } from "../ir/plane-uses.ts";
 import { REPORT, type Site } from "./abi.ts";
 import { Arithmetic } from "./arithmetic.ts";
 import {
@@ -22,7 +23,6 @@ import {
   storeWords,
   type KernelFrame,
 } from "./frame.ts";
-import { neighboursIn } from "./thread-cells.ts";
 import type { Block, Unit, Value } from "./unit.ts";
 
 export function reductionIdentity(arithmetic: Arithmetic, reduction: Reduction): Value {

@@ -2,11 +2,11 @@
  * Loads and stores at the cell's own x, in a row that neighbours along x share, as in `movie[i, j, frame] = u`. Cells
  * side by side reach elements side by side, so a GPU thread can take several with one wide access.
  */
-import type { Address, Expression, Kernel, Statement, Variable } from "../ir/ir.ts";
+import type { Element, Expression, Kernel, Statement, Variable } from "../ir/ir.ts";
 import { onlyHasOutputs, planeUsesOf } from "../ir/plane-uses.ts";
 import { addressOf, countSets, mentions } from "../ir/walk.ts";
 
-export type RowAddress = Extract<Address, { kind: "element" }>;
+export type RowAddress = Element;
 
 /** Of the statements that every cell runs. */
 export function rowAccessesIn(body: readonly Statement[]): ReadonlyMap<Statement, RowAddress> {

@@ -1,9 +1,10 @@
 /** Which cells a GPU thread takes in a forall's own kernel. The kernel's code and its launch must agree on it. */
-import type { Kernel, Launch, Neighbour } from "../ir/ir.ts";
+import type { Launch, Neighbour } from "../ir/ir.ts";
 import { isStrided } from "../ir/parts.ts";
+import { neighboursIn } from "../ir/plane-uses.ts";
 import type { RunStage } from "../ir/sweep/sweep.ts";
 import { workPerCell } from "../ir/sweep/work.ts";
-import { forEachExpression, someExpression, someStatement } from "../ir/walk.ts";
+import { someExpression, someStatement } from "../ir/walk.ts";
 import { BYTES } from "../numeric/scalar.ts";
 import { canDeferStores, rowAccessesIn } from "./row-accesses.ts";
 
@@ -30,13 +31,6 @@ const MOST_WORK_TO_WALK = 250;
  * if a run's accesses come near that, and carrying saves many of them.
  */
 const TO_CARRY = { accessesPerLayer: 5, savedShare: 0.4 };
-
-/** Those that any cell may make. */
-export function neighboursIn({ body }: Pick<Kernel, "body">): readonly Neighbour[] {
-  const reads: Neighbour[] = [];
-  forEachExpression(body, (read) => read.kind === "neighbour" && reads.push(read));
-  return reads;
-}
 
 /** Whether reads at these distinct offsets lie close enough for every row between them to stay in a register. */
 export function isWindow(offsets: readonly number[]): boolean {

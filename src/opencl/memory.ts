@@ -42,7 +42,7 @@ export function elementPointer(scope: Scope, tokens: Tokens): Value {
   tokens.expect(",");
   const pointer = scope.typed(tokens);
   const terms: string[] = [];
-  let constantBytes = 0;
+  let constantBytes = 0; // NaN once an index is no constant
   for (let depth = 0; tokens.takes(",") && !tokens.peek().startsWith("!"); depth++) {
     if (depth > 0) element = "of" in element ? element.of : { kind: "struct", members: [] };
     const { type, parts } = scope.typed(tokens);

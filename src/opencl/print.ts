@@ -1,6 +1,6 @@
 /**
  * Prints the GPU's optimised LLVM IR as OpenCL C. So OpenCL gets the very kernels that become PTX, for little compile
- * time. devices/opencl/kernels.c cuts the text at the lines that start with `// kernel`.
+ * time. src/runtime/devices/opencl/kernels.c cuts the text at the lines that start with `// kernel`.
  */
 import { floatOf } from "./arithmetic.ts";
 import { Body } from "./blocks.ts";

@@ -1,4 +1,4 @@
-/** The primitives of platform.ts for a real NVIDIA GPU. */
+/** The primitives of platform.ts for a real GPU, in NVIDIA's terms. src/opencl/calls.ts must know each that is used here. */
 import type { WarpWidth } from "../llvm/warps.ts";
 import type { GpuPlatform, KernelDeclaration } from "./platform.ts";
 

@@ -3,7 +3,7 @@
  * a box keeps on its stack, for each vector of columns, what a strided load made of the index in an earlier row.
  */
 import { StableValues } from "../../ir/analysis/stable-values.ts";
-import type { Address, Expression, Statement } from "../../ir/ir.ts";
+import type { Address, Element, Expression, Statement } from "../../ir/ir.ts";
 import { capturesOf, forEachStatement, operandsOf } from "../../ir/walk.ts";
 import type { Value } from "../../llvm/unit.ts";
 import type { Box } from "../box.ts";
@@ -37,7 +37,7 @@ export class ColumnMemos {
     shapes: Shapes,
   ) {
     const { kernel } = box.layout;
-    const loads: Extract<Address, { kind: "element" }>[] = [];
+    const loads: Element[] = [];
     forEachStatement(kernel.body, (statement: Statement) => {
       if (statement.kind !== "load" || statement.from.kind !== "element") return;
       loads.push(statement.from);

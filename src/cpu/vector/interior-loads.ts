@@ -5,8 +5,8 @@
  */
 import type { Neighbour } from "../../ir/ir.ts";
 import type { Value } from "../../llvm/unit.ts";
-import { CACHE_LINE } from "../../llvm/machines/machine.ts";
 import { BYTES, type ScalarType } from "../../numeric/scalar.ts";
+import { SCOUT_CACHE_LINE } from "../../runtime/abi/kernels.ts";
 import type { Lanes } from "./lanes.ts";
 import type { Row } from "./row.ts";
 
@@ -77,7 +77,7 @@ export class InteriorLoads {
   private straddles({ type, offsets }: Source): boolean {
     const { count, width } = this.lanes;
     const furthest = Math.max(...[...offsets].map(Math.abs));
-    const fillsLine = width.set.vectorBytes === CACHE_LINE && count * BYTES[type] === CACHE_LINE;
+    const fillsLine = width.set.vectorBytes === SCOUT_CACHE_LINE && count * BYTES[type] === SCOUT_CACHE_LINE;
     return fillsLine && BYTES[type] >= BYTES.int && furthest > 0 && furthest <= count;
   }
 

@@ -2,8 +2,8 @@
 import { Arithmetic, storedType } from "../../llvm/arithmetic.ts";
 import { Memory } from "../../llvm/memory.ts";
 import { llvm, type Unit, type Value } from "../../llvm/unit.ts";
-import { CACHE_LINE } from "../../llvm/machines/machine.ts";
 import { BYTES, isFloating, type ScalarType } from "../../numeric/scalar.ts";
+import { SCOUT_CACHE_LINE } from "../../runtime/abi/kernels.ts";
 import type { Width } from "../plan.ts";
 
 function list(length: number, entry: (n: number) => number): string {
@@ -186,7 +186,7 @@ export class Lanes {
   storePastCaches(type: ScalarType, first: Value, values: Value): void {
     const { stored, one, many } = this.namesOf(type);
     const body = `%place = bitcast ${one}* %a to ${many}*
-      store ${many} %b, ${many}* %place, align ${CACHE_LINE}, !nontemporal !{i32 1}`;
+      store ${many} %b, ${many}* %place, align ${SCOUT_CACHE_LINE}, !nontemporal !{i32 1}`;
     const inMemory = this.vector.toStored(type, values);
     this.helper("storePastCaches", stored, "void", [`${one}*`, many], body, first, inMemory);
   }

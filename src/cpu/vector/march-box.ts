@@ -4,7 +4,8 @@
  * stays in registers.
  */
 import type { CellExpression, Kernel, Neighbour, Output, Variable } from "../../ir/ir.ts";
-import { isSameLayer, readsOf } from "../../ir/lines/chain.ts";
+import { isSameLayer } from "../../ir/lines/chain.ts";
+import { neighboursIn } from "../../ir/plane-uses.ts";
 import { storedType } from "../../llvm/arithmetic.ts";
 import type { PlaneAddress } from "../../llvm/body.ts";
 import { emitOutside } from "../../llvm/edges.ts";
@@ -64,7 +65,7 @@ export class MarchBox implements VectorSurroundings {
     const { lanes } = library;
     const { kernel } = box.layout;
     const { set } = lanes.width;
-    const sizes = [...readsOf(kernel), ...kernel.outputs].map(({ plane }) => BYTES[plane.type]);
+    const sizes = [...neighboursIn(kernel), ...kernel.outputs].map(({ plane }) => BYTES[plane.type]);
     this.unit = unit;
     this.kernel = kernel;
     this.lanes = lanes;
@@ -73,7 +74,7 @@ export class MarchBox implements VectorSurroundings {
       lanes: Math.min(lanes.count, set.vectorBytes / Math.max(...sizes)),
     });
     this.outputs = kernel.outputs.map((output) => ({ ...this.track(output.plane.type), output }));
-    for (const read of readsOf(kernel)) {
+    for (const read of neighboursIn(kernel)) {
       if (this.reads.has(this.keyOf(read))) continue;
       const slot = (): Value => unit.alloca(lanes.vector.type(read.type));
       const queue = Array.from({ length: turnsBehind(kernel, read) }, slot);
@@ -144,7 +145,7 @@ export class MarchBox implements VectorSurroundings {
     const { long, builder } = unit;
     const { memory } = lanes;
     const rows = lanes.spill("int", lanes.vector.constant("int", 0));
-    const reads = readsOf(this.kernel);
+    const reads = neighboursIn(this.kernel);
     const slice = z.length > 0 ? new Slice(box, z[0], reads) : undefined;
     this.forEachLane(1, (lane) => {
       const next = long.add(first, long.multiply(lane, stepAlong(box, 1)));

@@ -5,8 +5,8 @@
 import type { Neighbour } from "../../ir/ir.ts";
 import { isOwnElement } from "../../ir/plane-uses.ts";
 import type { Value } from "../../llvm/unit.ts";
-import { CACHE_LINE } from "../../llvm/machines/machine.ts";
 import { BYTES, type ScalarType } from "../../numeric/scalar.ts";
+import { SCOUT_CACHE_LINE } from "../../runtime/abi/kernels.ts";
 import type { Box } from "../box.ts";
 import type { VectorPlan } from "../plan.ts";
 import { prefetch } from "../prefetch.ts";
@@ -29,7 +29,9 @@ export class Outputs {
     this.leadingReads = box.streams.reads.map((_, stream) => this.leadingRead(stream));
     this.fresh = [...kernel.outputs.keys()].filter((n) => !inPlace.includes(kernel.outputs[n].plane));
     // Part of a line would be written to memory by itself.
-    this.bypassing = this.fresh.filter((n) => this.vectorBytes(kernel.outputs[n].plane.type) >= CACHE_LINE);
+    this.bypassing = this.fresh.filter(
+      (n) => this.vectorBytes(kernel.outputs[n].plane.type) >= SCOUT_CACHE_LINE,
+    );
   }
 
   store(row: Row, x: Value, values: readonly Value[], mask?: Value): void {
@@ -83,7 +85,7 @@ export class Outputs {
   private prefetch(type: ScalarType, start: Value, x: Value): void {
     const { box } = this;
     const first = box.memory.cast(box.memory.advance(type, start, box.unit.long.add(x, box.lead)), "i8");
-    for (let bytes = 0; bytes < this.vectorBytes(type); bytes += CACHE_LINE)
+    for (let bytes = 0; bytes < this.vectorBytes(type); bytes += SCOUT_CACHE_LINE)
       prefetch(box, box.memory.advance("byte", first, bytes), "first");
   }
 

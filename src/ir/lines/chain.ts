@@ -2,15 +2,16 @@
  * A chain is several foralls over the same lines of a grid, as one kernel. It means its stages, one after another. No
  * stage reads what any writes on another line, so lines are independent, and every plane is written in place.
  */
-import type { Address, Kernel, March, Neighbour, Output, Plane, Variable } from "../ir.ts";
+import type { Element, Kernel, March, Neighbour, Output, Plane, Variable } from "../ir.ts";
 import {
+  neighboursIn,
   onlyHasOutputs,
   ownElementsWrittenBy,
   planesUsedBy,
   scattersOf,
   type PlaneUse,
 } from "../plane-uses.ts";
-import { forEachExpression, forEachStatement, someStatement } from "../walk.ts";
+import { forEachStatement, someStatement } from "../walk.ts";
 
 export interface Chain {
   readonly axis: number;
@@ -38,7 +39,6 @@ export interface ChainStage {
   readonly place: "all" | "low" | "high";
 }
 
-export type Element = Extract<Address, { kind: "element" }>;
 export type Layer = Pick<Output, "plane" | "layer">;
 
 export function isSameLayer(a: Layer, b: Layer): boolean {
@@ -53,12 +53,6 @@ export function stagesOf({ legs }: Chain): readonly ChainStage[] {
   return legs.flatMap(({ stages }) => stages);
 }
 
-export function readsOf({ body }: Pick<Kernel, "body">): readonly Neighbour[] {
-  const reads: Neighbour[] = [];
-  forEachExpression(body, (read) => read.kind === "neighbour" && reads.push(read));
-  return reads;
-}
-
 /** A rule can move an index that has no offset, as `circular` takes the last face to the first. */
 export function movesAlong({ offsets, rules }: Neighbour, axis: number): boolean {
   return offsets[axis] !== 0 || rules[axis] !== "inside";
@@ -70,7 +64,7 @@ export function isOnLine(read: Neighbour, axis: number): boolean {
 
 /** Those that stay on the cell's own line. */
 export function lineReadsOf(kernel: Pick<Kernel, "body">, axis: number): readonly Neighbour[] {
-  return readsOf(kernel).filter((read) => isOnLine(read, axis));
+  return neighboursIn(kernel).filter((read) => isOnLine(read, axis));
 }
 
 export function isRecurrence(kernel: Kernel, axis: number): boolean {

@@ -1,15 +1,9 @@
 /** Makes one cell's work of several foralls that run at that cell in turn. */
 import { ownElement, set, variable } from "../build.ts";
-import type { Expression, Kernel, Launch, Output, Statement } from "../ir.ts";
+import type { Expression, Kernel, Output, Statement } from "../ir.ts";
 import { isOwnElement } from "../plane-uses.ts";
-import { forEachStatement, rewriteExpressions } from "../walk.ts";
+import { rewriteExpressions } from "../walk.ts";
 import { isSameLayer, type Layer } from "./chain.ts";
-
-export function launchesIn(body: readonly Statement[]): readonly Launch[] {
-  const launches: Launch[] = [];
-  forEachStatement(body, (statement) => statement.kind === "launch" && launches.push(statement));
-  return launches;
-}
 
 /** `turn` holds launches, scalar statements, and `if`s of both. A read of the own element sees earlier outputs. */
 export function mergeForalls(turn: readonly Statement[]): Pick<Kernel, "body" | "outputs"> {

@@ -9,7 +9,7 @@ import type { Context } from "./context.ts";
 import type { Store } from "./places.ts";
 
 /** The built-in library is trusted, and counts as the line that calls it. */
-export function isDebugged({ unit, frame }: Context): boolean {
+function isDebugged({ unit, frame }: Context): boolean {
   return unit.debug && frame.checked;
 }
 

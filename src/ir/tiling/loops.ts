@@ -3,6 +3,7 @@ import { ClosedForms } from "../analysis/closed-forms.ts";
 import { countOf, type Count } from "../analysis/counting.ts";
 import { allOf, anyOf, compare, int, isConstant, set, TRUE, variable, zero } from "../build.ts";
 import type { Expression, Kernel, Label, Loop, Statement, Variable } from "../ir.ts";
+import { hasEffect, isGather } from "../plane-uses.ts";
 import { countSets, forEachExpression, forEachStatement, someExpression, someStatement } from "../walk.ts";
 import { TurnBuilder, type Operand, type Turn } from "./turn.ts";
 
@@ -57,14 +58,6 @@ export function tiledLoopsOf(kernel: Kernel): TiledLoops | undefined {
     .filter(({ applies }) => !isConstant(applies, 0))
     .sort((a, b) => operandCount(b) - operandCount(a))
     .at(0);
-}
-
-function hasEffect(statement: Statement): boolean {
-  return statement.kind === "print" || (statement.kind === "store" && statement.to.kind !== "entry");
-}
-
-function isGather(statement: Statement): boolean {
-  return statement.kind === "load" && statement.from.kind === "element";
 }
 
 /** Whether a cell's state is all in variables, and only the test at the top ends the loop. */

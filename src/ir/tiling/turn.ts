@@ -5,10 +5,8 @@
 import { variesAlong, variesWithTurn, type ClosedForms } from "../analysis/closed-forms.ts";
 import { throughout, type Count } from "../analysis/counting.ts";
 import { allOf, conjunctsOf, isConstant, set, variable } from "../build.ts";
-import type { Address, Expression, Loop, Plane, Statement, Variable } from "../ir.ts";
+import type { Element, Expression, Loop, Plane, Statement, Variable } from "../ir.ts";
 import { countSets, mapBodies } from "../walk.ts";
-
-export type Element = Extract<Address, { kind: "element" }>;
 
 /** What a block of threads loads once for all its cells. */
 export interface Operand {

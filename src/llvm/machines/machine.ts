@@ -1,7 +1,5 @@
 /** What the compiler knows of a machine that its programs run on. For the runtime, see src/runtime/os. */
 
-export const CACHE_LINE = 64;
-
 export interface InstructionSet {
   readonly name: string;
   /** Of the vectors that kernels compute on. */

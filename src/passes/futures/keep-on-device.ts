@@ -48,7 +48,7 @@ export function keepOnDevice(module: Module, { mpi }: { readonly mpi?: boolean }
   return { ...module, procedures, remarks };
 }
 
-function launchesIn(loop: Loop): boolean {
+function runsKernels(loop: Loop): boolean {
   return ownStatementsOf(loop).some(({ kind }) => kind === "launch" || kind === "step");
 }
 
@@ -59,7 +59,7 @@ function runsAhead(loop: Loop): boolean {
 /** In a procedure that calls itself, a future might have to outlast any number of its launch's runs. */
 function isWorthTrying(procedure: Procedure, { procedures }: Shared): boolean {
   let launchesInLoop = false;
-  forEachStatement(procedure.body, (loop) => (launchesInLoop ||= loop.kind === "loop" && launchesIn(loop)));
+  forEachStatement(procedure.body, (loop) => (launchesInLoop ||= loop.kind === "loop" && runsKernels(loop)));
   if (!launchesInLoop) return false;
   const reached = new Set<Procedure>();
   const follow = ({ body }: Procedure): void =>
@@ -110,7 +110,7 @@ class Keeper {
   }
 
   private loop(loop: Loop): readonly Statement[] {
-    if (!launchesIn(loop) || runsAhead(loop)) return [{ ...loop, body: this.hostOnly(loop.body) }];
+    if (!runsKernels(loop) || runsAhead(loop)) return [{ ...loop, body: this.hostOnly(loop.body) }];
     const around = new Surroundings(loop, this.live, this.shared);
     const settle = (kept: ReadonlySet<Statement>): { carried: readonly Variable[]; waits: number } => {
       for (let carried: readonly Variable[] = []; ;) {

@@ -29,7 +29,7 @@ export function ownStatementsOf({ body }: Loop): readonly Statement[] {
   return body.flatMap(within);
 }
 
-function planesWrittenBy(statement: Statement): readonly Plane[] {
+function writtenByKernelsOf(statement: Statement): readonly Plane[] {
   if (statement.kind === "step") return statement.sweep.stages.flatMap((stage) => effectsOf(stage).writes);
   return statement.kind === "launch" ? effectsOf(statement).writes : [];
 }
@@ -59,7 +59,7 @@ export class Surroundings {
     },
   ) {
     this.span = loop.span;
-    this.written = new Set(ownStatementsOf(loop).flatMap(planesWrittenBy));
+    this.written = new Set(ownStatementsOf(loop).flatMap(writtenByKernelsOf));
     forEachStatement(loop.body, (statement) => {
       if (statement.kind === "load" || statement.kind === "call")
         for (const plane of planesUsedBy(statement)) this.readByHost.add(plane);

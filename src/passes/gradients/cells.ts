@@ -2,7 +2,8 @@
 import { endsOf } from "../../ir/analysis/variables.ts";
 import { allOf, convert, int, set, variable, zero } from "../../ir/build.ts";
 import { Code } from "../../ir/code.ts";
-import type { Address, Expression, Kernel, Neighbour, Output, Statement, Variable } from "../../ir/ir.ts";
+import type { Element, Expression, Kernel, Neighbour, Output, Statement, Variable } from "../../ir/ir.ts";
+import { isScatter } from "../../ir/plane-uses.ts";
 import { ruledShift } from "../../ir/ruled-index.ts";
 import { capturesOf } from "../../ir/walk.ts";
 import { nothing, pull, valueOf, type Leaf, type Share } from "./pull.ts";
@@ -10,7 +11,7 @@ import { reverse, takeAdjoint } from "./reverse.ts";
 import { Adjoints, increase, type Side } from "./side.ts";
 import { Singularities } from "./singularities.ts";
 import { entry, forEachEntry, type Storage } from "./storage.ts";
-import { isScatter, type Replacements } from "./winners.ts";
+import type { Replacements } from "./winners.ts";
 
 export interface ReadTotal {
   readonly read: Neighbour;
@@ -43,7 +44,7 @@ export function reverseCell(host: Side, kernel: Kernel, seeds: Seeds, replacemen
   const { span } = kernel;
   const adjoints = new Adjoints(false);
   const reads: ReadTotal[] = [];
-  const scatter = (code: Code, to: Extract<Address, { kind: "element" }>, amount: Expression): void =>
+  const scatter = (code: Code, to: Element, amount: Expression): void =>
     code.add({
       kind: "store",
       to: { ...to, plane: host.adjoints.of(to.plane) },

@@ -3,13 +3,11 @@
  * load and a store would take it out and put it back in every step.
  */
 import { binary, convert, isSameAtom, unary } from "../../ir/build.ts";
-import type { Address, Expression, Statement, Variable } from "../../ir/ir.ts";
+import type { Element, Expression, Statement, Variable } from "../../ir/ir.ts";
 import { planesWrittenBy } from "../../ir/plane-uses.ts";
 import { withSlopeOf } from "../../ir/slopes.ts";
 import { bodiesOf, mapBodies, rewriteStatements, variablesSetBy } from "../../ir/walk.ts";
 import { isFloating } from "../../numeric/scalar.ts";
-
-type Element = Extract<Address, { kind: "element" }>;
 
 const placeOf = ({ layer, indices }: Element): readonly Expression[] => [layer, ...indices];
 

@@ -3,12 +3,13 @@
  * it, and the first ones in all others.
  */
 import type { Code } from "../../ir/code.ts";
-import type { Expression, Launch, Loop, Plane, Statement } from "../../ir/ir.ts";
+import type { Expression, Loop, Plane, Statement } from "../../ir/ir.ts";
 import { planesWrittenBy, scattersOf } from "../../ir/plane-uses.ts";
 import { withSlopeOf } from "../../ir/slopes.ts";
 import {
   addressOf,
   forEachStatement,
+  launchesIn,
   mapKernelBody,
   rewriteExpressions,
   rewriteStatements,
@@ -27,8 +28,7 @@ export interface Layers {
 
 /** `direction` is the sign of the loop's step. A loop around the `forall` has another span than its own. */
 export function layersIn(loop: Loop, turn: readonly Statement[], direction: number): Layers | undefined {
-  const launches: Launch[] = [];
-  forEachStatement(turn, (each) => each.kind === "launch" && launches.push(each));
+  const launches = launchesIn(turn);
   const [launch] = launches;
   if (launches.length !== 1 || !launch.kernel.along || scattersOf(launch.kernel).length > 0) return undefined;
   const { along, body, span } = launch.kernel;

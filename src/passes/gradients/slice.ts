@@ -1,6 +1,8 @@
 /**
  * Keeps of some code only what certain values need: no output, and no check unless it guards an address. That is how a
  * gradient recomputes in silence, and how it finds the little that it has to keep.
+ *
+ * `livenessOf` cannot serve, since what a statement reads is live here only if the statement is kept.
  */
 import { endsOf, forEachReadBy } from "../../ir/analysis/variables.ts";
 import { restoresPlanes } from "../../ir/checkpoints.ts";

@@ -84,8 +84,6 @@ export class Writes {
         return [statement.array];
       case "create":
         return [statement.plane];
-      case "writePicture":
-        return [];
       default:
         return [...variables, ...planesWrittenBy(statement)];
     }

@@ -16,17 +16,8 @@ import {
 import { cellNumber } from "../../ir/cell-numbers.ts";
 import { Code } from "../../ir/code.ts";
 import { copyOf } from "../../ir/copy.ts";
-import type {
-  Address,
-  Expression,
-  Kernel,
-  Launch,
-  Plane,
-  Reduction,
-  Statement,
-  StatementOf,
-  Variable,
-} from "../../ir/ir.ts";
+import type { Expression, Kernel, Launch, Plane, Reduction, Statement, Variable } from "../../ir/ir.ts";
+import { isScatter, type Scatter } from "../../ir/plane-uses.ts";
 import { forEachStatement, mapKernelBody, rewriteStatements } from "../../ir/walk.ts";
 import { Clashes, isUnordered } from "../scatters/clashes.ts";
 import { filling } from "./launches.ts";
@@ -34,12 +25,6 @@ import { withoutSlopes } from "./reverse.ts";
 import type { Side } from "./side.ts";
 import { slice } from "./slice.ts";
 import { another, initialise, type Storage } from "./storage.ts";
-
-export type Scatter = StatementOf<"store"> & { readonly to: Extract<Address, { kind: "element" }> };
-
-export function isScatter(statement: Statement): statement is Scatter {
-  return statement.kind === "store" && statement.to.kind === "element";
-}
 
 /** A launch of its own that does only what these need. */
 function partOf(host: Side, launch: Launch, wanted: readonly Storage[]): readonly Statement[] {

@@ -20,11 +20,10 @@ import type {
   Procedure,
   Statement,
 } from "../../ir/ir.ts";
-import { isOnLine, isSimple, readsOf, writes, type ChainStage, type Layer } from "../../ir/lines/chain.ts";
-import { launchesIn } from "../../ir/lines/merge.ts";
+import { isOnLine, isSimple, writes, type ChainStage, type Layer } from "../../ir/lines/chain.ts";
 import { rangeAlong } from "../../ir/parts.ts";
-import { planesUsedBy, planeUsesOf, type PlaneUse } from "../../ir/plane-uses.ts";
-import { bodiesOf, mapBodies, mapProcedureBodies, rewriteStatements } from "../../ir/walk.ts";
+import { neighboursIn, planesUsedBy, planeUsesOf, type PlaneUse } from "../../ir/plane-uses.ts";
+import { bodiesOf, launchesIn, mapBodies, mapProcedureBodies, rewriteStatements } from "../../ir/walk.ts";
 import { boundsIn, covers, type Interval } from "./bounds.ts";
 import { findChains, marchOfLeg, type Found, type Member } from "./find-chains.ts";
 import { storesOwn } from "./other-lines.ts";
@@ -156,7 +155,7 @@ function usesOf(members: readonly Member[], axis: number): readonly PlaneUse[] {
   };
   const readsOld = (plane: Plane): boolean =>
     members.some(({ launch }, n) =>
-      readsOf(launch.kernel).some((read) => read.plane === plane && !isWrittenFirst(read, n)),
+      neighboursIn(launch.kernel).some((read) => read.plane === plane && !isWrittenFirst(read, n)),
     );
   const fills = (plane: Plane, layer: number): boolean =>
     members.every((member) =>

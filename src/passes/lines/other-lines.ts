@@ -1,15 +1,8 @@
 /** Whether the lines of a part can run without regard to one another. */
-import type { Expression, Kernel, Launch, Neighbour, Plane } from "../../ir/ir.ts";
-import {
-  gathersOfWritten,
-  gathersOutputs,
-  isOnLine,
-  readsOf,
-  writes,
-  type Element,
-} from "../../ir/lines/chain.ts";
+import type { Element, Expression, Kernel, Launch, Neighbour, Plane } from "../../ir/ir.ts";
+import { gathersOfWritten, gathersOutputs, isOnLine, writes } from "../../ir/lines/chain.ts";
 import { arrayBytesOf, MOST_STACK_BYTES } from "../../ir/local-arrays.ts";
-import { ownElementsWrittenBy } from "../../ir/plane-uses.ts";
+import { neighboursIn, ownElementsWrittenBy } from "../../ir/plane-uses.ts";
 import { forEachStatement, someStatement } from "../../ir/walk.ts";
 import { isFloating } from "../../numeric/scalar.ts";
 
@@ -59,7 +52,7 @@ export function linesAreIndependent(kernels: readonly Kernel[], part: Launch["pa
     kernels.length === 1
       ? gathersOfWritten(kernels[0]).every(staysOnLine) && scattersStayApart(kernels[0], axis, across)
       : !gathersOutputs(kernels);
-  return indicesAreHarmless && kernels.flatMap(readsOf).every(isHarmless);
+  return indicesAreHarmless && kernels.flatMap(neighboursIn).every(isHarmless);
 }
 
 /** Whether it writes a plane, or this one, as it goes and not by outputs. */

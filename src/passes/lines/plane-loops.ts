@@ -44,19 +44,13 @@ import {
   type Statement,
   type Variable,
 } from "../../ir/ir.ts";
-import {
-  gathersOutputs,
-  hasIndexedHazards,
-  isOnLine,
-  movesAlong,
-  readsOf,
-  writes,
-} from "../../ir/lines/chain.ts";
-import { launchesIn, mergeForalls } from "../../ir/lines/merge.ts";
+import { gathersOutputs, hasIndexedHazards, isOnLine, movesAlong, writes } from "../../ir/lines/chain.ts";
+import { mergeForalls } from "../../ir/lines/merge.ts";
 import { rangeAlong } from "../../ir/parts.ts";
-import { onlyHasOutputs, planesUsedBy } from "../../ir/plane-uses.ts";
+import { neighboursIn, onlyHasOutputs, planesUsedBy } from "../../ir/plane-uses.ts";
 import {
   countSets,
+  launchesIn,
   mapBodies,
   mapExpressions,
   mapKernelBody,
@@ -241,7 +235,7 @@ function turnsAreIndependent(kernels: readonly Kernel[], axis: number): boolean 
     kernels.some((kernel) => writes(kernel, read) || storesOwn(kernel, read.plane));
   return (
     !kernels.some(hasIndexedHazards) &&
-    !kernels.flatMap(readsOf).some((read) => movesAlong(read, axis) && isWritten(read))
+    !kernels.flatMap(neighboursIn).some((read) => movesAlong(read, axis) && isWritten(read))
   );
 }
 
@@ -267,7 +261,7 @@ function asMarch(
   const isForeseen = ({ rules, offsets }: Neighbour): boolean =>
     rules[axis] === "clamp" || (rules[axis] === "symmetric" && Math.abs(offsets[axis]) === 1);
   const hasSurprise = (reader: Launch): boolean =>
-    readsOf(reader.kernel).some((read) => mayMeetTurn(read, reader) && !isForeseen(read));
+    neighboursIn(reader.kernel).some((read) => mayMeetTurn(read, reader) && !isForeseen(read));
   if (!launches.every(hasSameCells) || launches.some(hasSurprise)) return undefined;
 
   const scalarWork = rewriteStatements(turn, (each) => {

@@ -16,12 +16,12 @@ import {
   variable,
 } from "../../ir/build.ts";
 import { Code } from "../../ir/code.ts";
-import type { Expression, Grid, Launch, Output, Plane, Statement } from "../../ir/ir.ts";
+import type { Element, Expression, Grid, Launch, Output, Plane, Statement } from "../../ir/ir.ts";
 import { planeUsesOf, withTransfers } from "../../ir/plane-uses.ts";
 import { forEachStatement, rewriteStatements } from "../../ir/walk.ts";
 import { isFloating, type ScalarType } from "../../numeric/scalar.ts";
 import { withoutChecks, type BatchKernels } from "./batch-kernels.ts";
-import { reachedBy, type Box, type Element } from "./reach.ts";
+import { reachedBy, type Box } from "./reach.ts";
 
 /** What is kept for one layer of a field's plane. */
 interface Channel {

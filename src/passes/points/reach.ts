@@ -2,7 +2,7 @@
 import { binary, identityOf, int, not, set, unary, variable } from "../../ir/build.ts";
 import { Code } from "../../ir/code.ts";
 import { isInBounds } from "../../ir/in-bounds.ts";
-import type { Address, Expression, Launch, Reduction, Statement, Variable } from "../../ir/ir.ts";
+import type { Element, Expression, Launch, Reduction, Statement, Variable } from "../../ir/ir.ts";
 import { planesUsedBy, withTransfers } from "../../ir/plane-uses.ts";
 import { addressOf, rewriteStatements } from "../../ir/walk.ts";
 import { removeDeadCode } from "../canonical/dead-code.ts";
@@ -18,8 +18,6 @@ export interface Reach {
   /** How many turns pass before a cell fails. */
   readonly safeTurns: Expression;
 }
-
-export type Element = Extract<Address, { kind: "element" }>;
 
 /** The element of the loop's fields that a statement of a point kernel reads as a receiver, or writes as a source. */
 export function reachedBy(statement: Statement, { role, grid }: PointKernel): Element | undefined {

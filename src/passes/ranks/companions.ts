@@ -28,11 +28,11 @@ import {
   SCOUT_FIRST_TERM_PLANE,
   SCOUT_KEYS_PER_OFFSET,
   type Companions,
-  type Element,
   type IndexedPlane,
   type Listing,
 } from "../../ir/indexed.ts";
-import type { Expression, Kernel, Launch, Module, Plane, Statement, StatementOf } from "../../ir/ir.ts";
+import type { Expression, Kernel, Launch, Module, Plane, Statement } from "../../ir/ir.ts";
+import { isGather, isScatter, type Gather } from "../../ir/plane-uses.ts";
 import { addressOf, capturesOf, forEachStatement, rewriteStatements, someStatement } from "../../ir/walk.ts";
 import { removeDeadCode } from "../canonical/dead-code.ts";
 import { couriersAt } from "./couriers.ts";
@@ -43,8 +43,6 @@ const FEW_ELEMENTS = 4096;
 
 /** After a guess a cell's loops go on only for so many turns, since they might never end on wrong values. */
 const MOST_GUESSING_TURNS = 1024;
-
-type Gather = StatementOf<"load"> & { readonly from: Element };
 
 /** The built-in functions make no checks, so their kernels could not survive a guess. */
 export function listingOf(module: Module, isBuiltIn: (span: Span) => boolean): Listing {
@@ -147,10 +145,6 @@ function companion(
     .kernel;
 }
 
-function isGather(statement: Statement): statement is Gather {
-  return statement.kind === "load" && statement.from.kind === "element";
-}
-
 /**
  * What a survey must compute. Before each gather stands a store to its element, which only keeps the indices alive. The
  * gather itself remains only if the survey needs its value. `requests` leads from that store to the gather.
@@ -171,7 +165,7 @@ function outlineOf(
 }
 
 function withoutScatters(body: readonly Statement[]): readonly Statement[] {
-  return rewriteStatements(body, (each) => (each.kind === "store" && each.to.kind === "element" ? [] : each));
+  return rewriteStatements(body, (each) => (isScatter(each) ? [] : each));
 }
 
 function chases(kernel: Kernel, listed: ReadonlySet<Plane>): boolean {

@@ -2,8 +2,8 @@
 import type { Span } from "../../diagnostics/span.ts";
 import { binary, compare, convert, long, position } from "../../ir/build.ts";
 import { Code } from "../../ir/code.ts";
-import { SCOUT_COURIER_ROW_BITS, type Couriers, type Element } from "../../ir/indexed.ts";
-import type { Kernel } from "../../ir/ir.ts";
+import { SCOUT_COURIER_ROW_BITS, type Couriers } from "../../ir/indexed.ts";
+import type { Element, Kernel } from "../../ir/ir.ts";
 import { BYTES } from "../../numeric/scalar.ts";
 import { elementAt, providedPlane } from "./lists.ts";
 

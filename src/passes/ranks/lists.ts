@@ -16,8 +16,7 @@ import {
 } from "../../ir/build.ts";
 import type { Code } from "../../ir/code.ts";
 import * as abi from "../../ir/indexed.ts";
-import type { Element } from "../../ir/indexed.ts";
-import { MAX_CELLS_PER_AXIS, type Expression, type Plane, type Variable } from "../../ir/ir.ts";
+import { MAX_CELLS_PER_AXIS, type Element, type Expression, type Plane, type Variable } from "../../ir/ir.ts";
 import type { ScalarType } from "../../numeric/scalar.ts";
 import { SPREADER } from "../scatters/slots.ts";
 

@@ -3,23 +3,21 @@ import type { Span } from "../../diagnostics/span.ts";
 import { modular } from "../../ir/analysis/affine.ts";
 import { StableValues } from "../../ir/analysis/stable-values.ts";
 import { binary, conjunctsOf, convert, extent, int } from "../../ir/build.ts";
-import type { Address, Expression, Launch, Plane, Statement, StatementOf, Variable } from "../../ir/ir.ts";
+import type { Expression, Launch, Plane, Statement, Variable } from "../../ir/ir.ts";
+import type { Scatter } from "../../ir/plane-uses.ts";
 import { bodiesOf, capturesOf, mentions, variablesSetBy } from "../../ir/walk.ts";
 import { isFloating } from "../../numeric/scalar.ts";
 
-export type Scatter = StatementOf<"store"> & {
-  readonly to: Extract<Address, { kind: "element" }>;
-  readonly unordered: Span;
-};
+export type UnorderedScatter = Scatter & { readonly unordered: Span };
 
 interface Site {
-  readonly scatter: Scatter;
+  readonly scatter: UnorderedScatter;
   /** What holds wherever it runs. */
   readonly guards: readonly Expression[];
   readonly inLoop: boolean;
 }
 
-export function isUnordered(statement: Statement): statement is Scatter {
+export function isUnordered(statement: Statement): statement is UnorderedScatter {
   return statement.kind === "store" && statement.unordered !== undefined;
 }
 
@@ -69,7 +67,7 @@ export class Clashes {
   }
 
   /** Equal for scatters that a cell makes together, to one element of one grid. */
-  elementKeyOf(scatter: Scatter): string {
+  elementKeyOf(scatter: UnorderedScatter): string {
     const { plane, indices } = scatter.to;
     const grid = this.planes.findIndex((other) => other.grid === plane.grid);
     return [this.runs.get(scatter), grid, ...indices.map((index) => this.values.keyOf(index))].join();

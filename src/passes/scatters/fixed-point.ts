@@ -19,7 +19,7 @@ import {
 } from "../../ir/build.ts";
 import { Code } from "../../ir/code.ts";
 import { SCOUT_GUARD_BITS as GUARD_BITS } from "../../ir/indexed.ts";
-import type { Address, Domain, Expression, Plane } from "../../ir/ir.ts";
+import type { Domain, Element, Expression, Plane } from "../../ir/ir.ts";
 import { withTransfers } from "../../ir/plane-uses.ts";
 import { withOwnVariables } from "../canonical/promote-own.ts";
 import type { Slots } from "./slots.ts";
@@ -34,7 +34,7 @@ const MINUS_INFINITY = 2048;
 const NOT_A_NUMBER = 2049;
 
 /** A slot, and a layer of it. */
-export type Spot = Pick<Extract<Address, { kind: "element" }>, "layer" | "indices">;
+export type Spot = Pick<Element, "layer" | "indices">;
 
 const double = (value: number): Expression => constant("double", value);
 

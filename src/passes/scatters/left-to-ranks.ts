@@ -1,8 +1,8 @@
 /** Under MPI, the owner of an element orders the scatters to it, and may need to hear of them twice. */
 import { copyOf } from "../../ir/copy.ts";
 import type { Kernel, Launch, Plane, Statement } from "../../ir/ir.ts";
-import { withTransfers } from "../../ir/plane-uses.ts";
-import { addressOf, rewriteStatements, someStatement } from "../../ir/walk.ts";
+import { hasEffect, withTransfers } from "../../ir/plane-uses.ts";
+import { rewriteStatements, someStatement } from "../../ir/walk.ts";
 import { removeDeadCode } from "../canonical/dead-code.ts";
 import { canBeSurveyed } from "../ranks/companions.ts";
 import { isUnordered } from "./clashes.ts";
@@ -24,10 +24,6 @@ export function leftToRanks(launch: Launch, planes: readonly Plane[]): readonly 
   const hasRest = kernel.outputs.length + kernel.reductions.length > 0 || someStatement(others, hasEffect);
   const rest = pruned({ ...launch, kernel: { ...kernel, body: others } });
   return [...withTransfers(scatters), ...(hasRest ? withTransfers(rest) : [])];
-}
-
-function hasEffect(statement: Statement): boolean {
-  return statement.kind === "print" || (statement.kind === "store" && addressOf(statement)?.kind !== "entry");
 }
 
 function pruned(launch: Launch): Launch {

@@ -17,7 +17,7 @@ import { cellsIn } from "../../ir/parts.ts";
 import { scattersOf, withTransfers } from "../../ir/plane-uses.ts";
 import { mapKernelBody, mapProcedureBodies, rewriteStatements, someStatement } from "../../ir/walk.ts";
 import { removeDeadCode } from "../canonical/dead-code.ts";
-import { Clashes, isUnordered, type Scatter } from "./clashes.ts";
+import { Clashes, isUnordered, type UnorderedScatter } from "./clashes.ts";
 import { leftToRanks } from "./left-to-ranks.ts";
 import { FixedPointSums, type Spot } from "./fixed-point.ts";
 import { paysToHash, productOf, Slots } from "./slots.ts";
@@ -76,7 +76,7 @@ class Orderer {
     return code.body;
   }
 
-  private isOrdered(statement: Statement): statement is Scatter {
+  private isOrdered(statement: Statement): statement is UnorderedScatter {
     return isUnordered(statement) && this.planes.includes(statement.to.plane);
   }
 
@@ -113,7 +113,9 @@ class Orderer {
   }
 
   /** The kernel's body, with each scatter that needs an order replaced. Scatters to one element share its slot. */
-  private withScatters(replace: (cell: Code, scatter: Scatter, spot: Spot) => void): readonly Statement[] {
+  private withScatters(
+    replace: (cell: Code, scatter: UnorderedScatter, spot: Spot) => void,
+  ): readonly Statement[] {
     const located = new Map<string, readonly Expression[]>();
     return rewriteStatements(this.launch.kernel.body, (scatter) => {
       if (!this.isOrdered(scatter)) return scatter;
@@ -126,7 +128,7 @@ class Orderer {
     });
   }
 
-  private mark(cell: Code, { to: { plane }, value }: Scatter, spot: Spot): void {
+  private mark(cell: Code, { to: { plane }, value }: UnorderedScatter, spot: Spot): void {
     const winners = this.winners.get(plane);
     if (!winners) return this.sums.get(plane)!.measure(cell, spot, value);
     if (this.clashes.twinOf(plane) !== plane && this.winners.get(this.clashes.twinOf(plane)) === winners)
@@ -140,7 +142,7 @@ class Orderer {
     });
   }
 
-  private apply(cell: Code, { unordered, ...store }: Scatter, spot: Spot): void {
+  private apply(cell: Code, { unordered, ...store }: UnorderedScatter, spot: Spot): void {
     const { kernel } = this.launch;
     const winners = this.winners.get(store.to.plane);
     if (!winners) return this.sums.get(store.to.plane)!.add(cell, spot, store.value);

@@ -1,9 +1,9 @@
 /** Launches over one element. */
 import type { Span } from "../../diagnostics/span.ts";
 import { binary, fromBits, int, ownElement, set, toBits, variable } from "../../ir/build.ts";
-import type { Address, Kernel, Launch, Statement, Variable } from "../../ir/ir.ts";
+import type { Address, Element, Kernel, Launch, Statement, Variable } from "../../ir/ir.ts";
 
-export type FixedElement = Extract<Address, { kind: "element" }> & {
+export type FixedElement = Element & {
   readonly layer: { readonly kind: "constant" };
 };
 

@@ -30,7 +30,7 @@ import {
 import { Code } from "../../ir/code.ts";
 import { copyOf } from "../../ir/copy.ts";
 import type {
-  Address,
+  Element,
   Expression,
   Launch,
   Loop,
@@ -57,7 +57,6 @@ import { withOwnVariables } from "../canonical/promote-own.ts";
 import { isFixedElement } from "./element-stages.ts";
 import { inTermsOfCell, onlyCounterOf, rangeVisited, type MovingIndex } from "./turns-as-cells.ts";
 
-type Element = Extract<Address, { kind: "element" }>;
 type Store = StatementOf<"store"> & { readonly to: Element };
 
 /** No axis is this long, so a loop that goes further fails before it gets there. */

@@ -8,7 +8,7 @@
 import type { StableValues } from "../../ir/analysis/stable-values.ts";
 import { binary, not, select, set, TRUE, variable, zero } from "../../ir/build.ts";
 import type { AxisRange, Expression, Launch, Statement, Variable } from "../../ir/ir.ts";
-import { countSets, forEachStatement, someStatement, someVariable } from "../../ir/walk.ts";
+import { countSets, launchesIn, someStatement, someVariable } from "../../ir/walk.ts";
 import { obstacleIn } from "./obstacles.ts";
 
 export interface Predicated {
@@ -47,9 +47,7 @@ export function wallsIn(whole: Statement, values: StableValues): readonly Launch
     !obstacleIn(statement.kernel, new Set());
   if (whole.kind !== "if" || someStatement([whole], (each) => !SCALAR.has(each.kind) && !isWall(each)))
     return [];
-  const walls: Launch[] = [];
-  forEachStatement([whole], (each) => each.kind === "launch" && walls.push(each));
-  return walls;
+  return launchesIn([whole]);
 }
 
 /** The statement must have walls. */

@@ -3,9 +3,9 @@
  * has the same code as any other. An address is the run's own plus one multiply-add for each axis along which it differs.
  */
 import type { EdgeRule, Plane } from "../../ir/ir.ts";
+import { neighboursIn } from "../../ir/plane-uses.ts";
 import { emitOutside, emitRuledIndex } from "../../llvm/edges.ts";
 import { cellsAlong, elementPointer, stridesOf, type KernelFrame } from "../../llvm/frame.ts";
-import { neighboursIn } from "../../llvm/thread-cells.ts";
 import type { Value } from "../../llvm/unit.ts";
 import { BYTES } from "../../numeric/scalar.ts";
 import { SCOUT_ROW_ALIGNMENT } from "../../runtime/abi/kernels.ts";

@@ -22,6 +22,7 @@ import {
   variable,
 } from "../../ir/build.ts";
 import type { Address, Expression, If, Kernel, Label, Statement, Variable } from "../../ir/ir.ts";
+import type { Gather } from "../../ir/plane-uses.ts";
 import { workPerCell } from "../../ir/sweep/work.ts";
 import {
   countSets,
@@ -38,7 +39,6 @@ import { PlainCell } from "../../llvm/plain-cell.ts";
 import type { Value } from "../../llvm/unit.ts";
 
 type Loop = Extract<Statement, { kind: "loop" }>;
-type Load = Extract<Statement, { kind: "load" }> & { readonly from: Extract<Address, { kind: "element" }> };
 
 const TURNS = 4;
 /** Of a turn. More would gain little, and take registers and time to compile. */
@@ -181,7 +181,7 @@ function runsThrough(turn: readonly Statement[]): boolean {
 /** The checks of the counter and the loads at it with which a turn starts. Any other check may be what makes a load safe. */
 function leadOf({ turn, counter, isFixed }: Counted): {
   checks: readonly Statement[];
-  loads: readonly Load[];
+  loads: readonly Gather[];
 } {
   const isBound = (claim: Expression): boolean =>
     claim.kind === "compare" &&
@@ -192,7 +192,7 @@ function leadOf({ turn, counter, isFixed }: Counted): {
     statement.kind === "check" &&
     !mentions(statement.condition, mayDivideByZero) &&
     conjunctsOf(statement.condition).every((claim) => isFixed(claim) || isBound(claim));
-  const isAtCounter = (statement: Statement): statement is Load =>
+  const isAtCounter = (statement: Statement): statement is Gather =>
     statement.kind === "load" &&
     statement.from.kind === "element" &&
     statement.from.indices[0] === counter &&
@@ -211,7 +211,7 @@ function mayDivideByZero(part: Expression): boolean {
 function limitOf(
   { counter, end, isFixed }: Counted,
   checks: readonly Statement[],
-  loads: readonly Load[],
+  loads: readonly Gather[],
 ): Expression {
   const claims = checks.flatMap((check) => (check.kind === "check" ? conjunctsOf(check.condition) : []));
   const boundOf = (claim: Expression): readonly Expression[] =>

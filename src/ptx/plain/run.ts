@@ -1,12 +1,12 @@
 /** A thread's run of cells, taken at once: all loads come first and all stores last, and cells share what they read. */
 import type { CellExpression, Expression, Kernel, Neighbour, Plane, Statement } from "../../ir/ir.ts";
+import { neighboursIn } from "../../ir/plane-uses.ts";
 import { expressionsOf, forEachStatement, operandsOf } from "../../ir/walk.ts";
 import { HEADER } from "../../llvm/abi.ts";
 import { Body, type Check, type Operation } from "../../llvm/body.ts";
 import { elementPointer, type KernelFrame } from "../../llvm/frame.ts";
 import { PlainCell, reductionIdentity } from "../../llvm/plain-cell.ts";
 import { rowAccessesIn, type RowAddress } from "../../llvm/row-accesses.ts";
-import { neighboursIn } from "../../llvm/thread-cells.ts";
 import type { Block, Unit, Value } from "../../llvm/unit.ts";
 import { BYTES, type ScalarType } from "../../numeric/scalar.ts";
 import type { Device } from "../device.ts";

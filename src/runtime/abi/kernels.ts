@@ -9,6 +9,8 @@ export const SCOUT_ROW_ALIGNMENT = 4;
 export const SCOUT_FAILURE_VALUES = 12;
 /** The instruction sets that CPU code is compiled for. */
 export const SCOUT_CPU_LEVELS = 3;
+/** In bytes. A CPU kernel that stores past the caches relies on the runtime to check this alignment. */
+export const SCOUT_CACHE_LINE = 64;
 export const SCOUT_MAX_TILE_SHAPES = 2;
 
 /** Where kernels report. It lies in the memory of the device that runs them, and starts as zeros. */
@@ -139,7 +141,7 @@ export const ScoutChain = struct({
 
 export const ScoutKernel = struct({
   where: TEXT,
-  name: TEXT, // of its entry in the PTX
+  name: TEXT, // of its entry in the PTX and in the OpenCL C
   index: LONG, // among the program's kernels
   rank: LONG,
   stagger: AXIS_BITS, // the axis has one more element than cells

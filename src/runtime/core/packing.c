@@ -33,14 +33,6 @@ static bool has_axis(const ScoutElement *part) {
   return part->kind == SCOUT_ARRAY || part->kind == SCOUT_VECTOR;
 }
 
-static int64_t element_bytes(const ScoutElement *element) {
-  if (element->kind == SCOUT_ARRAY) return element->count * element_bytes(element->parts);
-  if (element->kind != SCOUT_STRUCT) return element->count * (int64_t)scout_scalar_size(element->type);
-  int64_t bytes = 0;
-  for (int64_t n = 0; n < element->count; n++) bytes += element_bytes(&element->parts[n]);
-  return bytes;
-}
-
 static ScoutStrided strided_from(const Move *move, ScoutWord start, const int64_t strides[3]) {
   for (int axis = 0; axis < 3; axis++) start += (ScoutWord)(move->corner[axis] * strides[axis]);
   return (ScoutStrided){.address = start, .strides = {strides[0], strides[1], strides[2]}};
@@ -71,11 +63,11 @@ static bool move_part(const Move *move, const ScoutElement *part, ScoutPlane *co
     if (part->kind == SCOUT_ARRAY) {
       Place entry = {offset, strides ? strides + 1 : NULL};
       if (!move_part(move, part->parts, planes, layer * part->count + n, entry)) return false;
-      packedBytes = element_bytes(part->parts);
+      packedBytes = scout_element_bytes(part->parts);
     } else if (part->kind == SCOUT_STRUCT) {
       if (!move_part(move, &part->parts[n], planes, layer, (Place){offset, NULL})) return false;
       planes += scout_planes_in(&part->parts[n]);
-      packedBytes = element_bytes(&part->parts[n]);
+      packedBytes = scout_element_bytes(&part->parts[n]);
     } else {
       if (!move_layer(move, planes[n], layer, offset, part->type)) return false;
       packedBytes = (int64_t)scout_scalar_size(part->type);
@@ -162,7 +154,7 @@ int64_t scout_count_strides(const ScoutFieldType *type) {
 
 bool scout_size_array(ScoutArray *array, const ScoutWord *cells) {
   const ScoutFieldType *type = &array->field->type;
-  array->bytes = array->elementBytes = element_bytes(type->element);
+  array->bytes = array->elementBytes = scout_element_bytes(type->element);
   for (int axis = 0; axis < 3; axis++) {
     array->cells[axis] = axis < type->rank ? (int64_t)cells[axis] : 1;
     array->extents[axis] = array->cells[axis] + (type->stagger >> axis & 1);

@@ -1,11 +1,10 @@
 // A pool of threads that stay between jobs, and spin a little before they sleep, so that a launch is cheap.
 #pragma once
 
+#include "schema.h"
 #include <setjmp.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-enum { SCOUT_CACHE_LINE = 64 };
 
 typedef struct ScoutThreads ScoutThreads;
 typedef void ScoutTask(void *data, int64_t piece, int thread);

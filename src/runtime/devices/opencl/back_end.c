@@ -92,9 +92,11 @@ static bool seconds_between(ScoutDevice *device, ScoutMark *first, ScoutMark *se
   int answer = scoutCl.eventInfo(second, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
   *seconds = -1;
   if (answer == CL_SUCCESS && state > CL_COMPLETE) return true;
-  (void)(answer || (answer = state) ||
-         (answer = scoutCl.eventTime(first, CL_PROFILING_COMMAND_END, sizeof start, &start, NULL)) ||
-         (answer = scoutCl.eventTime(second, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL)));
+  if (answer == CL_SUCCESS) answer = state; // a negative state is an error's code
+  if (answer == CL_SUCCESS)
+    answer = scoutCl.eventTime(first, CL_PROFILING_COMMAND_END, sizeof start, &start, NULL);
+  if (answer == CL_SUCCESS)
+    answer = scoutCl.eventTime(second, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
   *seconds = 1e-9 * (double)scout_most(end - start, 1);
   return scout_cl_ok((ScoutClGpu *)device, answer, "run a kernel");
 }

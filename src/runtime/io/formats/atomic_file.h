@@ -23,6 +23,11 @@ void scout_output_expect(ScoutOutput *output, int64_t bytes);
 bool scout_output_write(ScoutOutput *output, const void *bytes, size_t count);
 bool scout_output_text(ScoutOutput *output, const char *text);
 
+// A ScoutSink whose target is a ScoutOutput.
+static inline bool scout_output_sink(void *output, const void *bytes, size_t count) {
+  return scout_output_write(output, bytes, count);
+}
+
 // For at most 255 bytes.
 bool scout_output_printf(ScoutOutput *output, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

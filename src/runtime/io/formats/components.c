@@ -15,6 +15,14 @@ int64_t scout_component_count(const ScoutElement *element) {
   return count;
 }
 
+int64_t scout_element_bytes(const ScoutElement *element) {
+  if (element->kind == SCOUT_ARRAY) return element->count * scout_element_bytes(element->parts);
+  if (element->kind != SCOUT_STRUCT) return element->count * (int64_t)scout_scalar_size(element->type);
+  int64_t bytes = 0;
+  for (int64_t n = 0; n < element->count; n++) bytes += scout_element_bytes(&element->parts[n]);
+  return bytes;
+}
+
 // Lists an element's components at `*next`, and gives the plane that follows its own.
 static const ScoutHostPlane *list(const ScoutElement *element, const ScoutHostPlane *plane, int64_t layer,
                                   ScoutComponent **next) {

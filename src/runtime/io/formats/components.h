@@ -28,6 +28,9 @@ static inline int64_t scout_element_count(const ScoutFileField *field) {
 
 int64_t scout_component_count(const ScoutElement *element);
 
+// With no padding.
+int64_t scout_element_bytes(const ScoutElement *element);
+
 // The caller frees them.
 ScoutComponent *scout_components(const ScoutFile *file, const ScoutFileField *field);
 

@@ -2,6 +2,11 @@
 #pragma once
 
 #include "input.h"
+#include <string.h>
+
+static inline bool scout_starts_with(const char *text, const char *start) {
+  return !strncmp(text, start, strlen(start));
+}
 
 static inline bool scout_is_ascii(const char *text) {
   while (*text && !(*text & 0x80)) text++;

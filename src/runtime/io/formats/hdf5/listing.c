@@ -1,4 +1,5 @@
 #include "listing.h"
+#include "io/formats/encoding.h"
 #include "matlab.h"
 #include "stored_types.h"
 #include <limits.h>
@@ -9,8 +10,6 @@
 // How netCDF-4 marks a dimension without coordinates, and a variable that only shares a dimension's name.
 static const char BARE_DIMENSION[] = "This is a netCDF dimension but not a netCDF variable";
 static const char NO_COORDINATE[] = "_nc4_non_coord_";
-
-static bool starts_with(const char *text, const char *start) { return !strncmp(text, start, strlen(start)); }
 
 static const char *last_name(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
 
@@ -59,7 +58,7 @@ static void describe_scale(ScoutHdf5Listing *listing, ScoutHdf5Place own, ScoutV
 
 static bool is_bare_dimension(ScoutHdf5Listing *listing, hid_t dataset) {
   ScoutAttribute name = scout_hdf5_attribute(&listing->catalog, (ScoutHdf5Place){dataset, "."}, "NAME", 0);
-  return starts_with(name.text, BARE_DIMENSION);
+  return scout_starts_with(name.text, BARE_DIMENSION);
 }
 
 static ScoutVariable *add_dataset(ScoutHdf5Listing *listing, hid_t dataset, ScoutHdf5Place place,
@@ -146,7 +145,7 @@ static bool add_name(ScoutHdf5Listing *listing, hid_t dataset, const char *link,
 static bool add_object(const Group *group, hid_t parent, const char *name) {
   ScoutHdf5Listing *listing = group->listing;
   ScoutCatalog *catalog = &listing->catalog;
-  const char *shown = name + (starts_with(name, NO_COORDINATE) ? strlen(NO_COORDINATE) : 0);
+  const char *shown = name + (scout_starts_with(name, NO_COORDINATE) ? strlen(NO_COORDINATE) : 0);
   const char *link = scout_catalog_printf(catalog, "%s%s", group->link, name);
   const char *path = scout_catalog_printf(catalog, "%s%s", group->path, shown);
   if (!link || !path) return false;

@@ -12,15 +12,6 @@
 
 enum { COORDINATES_AT_ONCE = 1024 };
 
-static int64_t element_bytes(const ScoutElement *element) {
-  if (element->kind == SCOUT_ARRAY) return element->count * element_bytes(element->parts);
-  if (element->kind != SCOUT_STRUCT)
-    return scout_component_count(element) * (int64_t)scout_scalar_size(element->type);
-  int64_t bytes = 0;
-  for (int64_t m = 0; m < element->count; m++) bytes += element_bytes(&element->parts[m]);
-  return bytes;
-}
-
 // The datasets are counted in the order of their values: the axes, and then the fields.
 static const char *dataset_name(const ScoutHdf5Contents *contents, int64_t index) {
   return index < contents->axisCount ? contents->axes[index].name.text
@@ -30,7 +21,7 @@ static const char *dataset_name(const ScoutHdf5Contents *contents, int64_t index
 static int64_t dataset_bytes(const ScoutHdf5Contents *contents, int64_t index) {
   if (index < contents->axisCount) return contents->axes[index].length * (int64_t)sizeof(double);
   const ScoutFileField *field = &contents->fields[index - contents->axisCount];
-  return scout_element_count(field) * element_bytes(field->element);
+  return scout_element_count(field) * scout_element_bytes(field->element);
 }
 
 // A dataset gets its storage when its first value is written.
@@ -91,14 +82,10 @@ static bool write_coordinates(ScoutOutput *output, const ScoutSavedAxis *axis) {
   return true;
 }
 
-static bool to_output(void *output, const void *bytes, size_t count) {
-  return scout_output_write(output, bytes, count);
-}
-
 static bool write_field(ScoutOutput *output, const ScoutFileField *field) {
   SCOUT_AUTO_FREE ScoutComponent *components = scout_components(&output->file, field);
   return components && scout_stream_field(&output->file, field, components,
-                                          scout_component_count(field->element), to_output, output);
+                                          scout_component_count(field->element), scout_output_sink, output);
 }
 
 bool scout_write_hdf5(ScoutOutput *output, const ScoutFileField *fields, int64_t count) {

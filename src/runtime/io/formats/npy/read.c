@@ -8,7 +8,7 @@
 // lines.
 enum { BATCH_BYTES = 1 << 17, SHEETS_AT_ONCE = 64, MOST_SHEET_BYTES = 1 << 25 };
 
-enum { CACHE_LINE = 64, RECORDS_AHEAD = 16 };
+enum { RECORDS_AHEAD = 16 };
 
 typedef struct {
   ScoutInput *input;
@@ -115,7 +115,7 @@ static inline __attribute__((always_inline)) void prefetch_run(const Transfer *t
   for (int64_t c = transfer->first; c < transfer->first + transfer->count; c++) {
     const ScoutComponent *component = &transfer->components[c];
     const char *first = scout_component_at(component, i, record / depth, record % depth);
-    for (int64_t byte = 0; byte < run * (int64_t)component->size; byte += CACHE_LINE)
+    for (int64_t byte = 0; byte < run * (int64_t)component->size; byte += SCOUT_CACHE_LINE)
       __builtin_prefetch(first + byte, 1);
   }
 }
@@ -126,7 +126,7 @@ static bool read_x_slowest(const Transfer *transfer) {
   int64_t piece = scout_least(sheet, room),
           sheets = scout_least(scout_least(SHEETS_AT_ONCE, extents[0]), room / piece);
   // The gap keeps the sheets from sharing cache sets.
-  int64_t step = piece * transfer->recordBytes + CACHE_LINE;
+  int64_t step = piece * transfer->recordBytes + SCOUT_CACHE_LINE;
   SCOUT_AUTO_FREE char *buffer = scout_file_allocate(&transfer->input->file, (size_t)sheets, (size_t)step);
   bool fine = buffer;
   for (int64_t i = 0; fine && i < extents[0]; i += sheets) {

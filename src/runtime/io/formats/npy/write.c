@@ -63,17 +63,13 @@ bool scout_write_npy_header(ScoutOutput *output, const ScoutFileField *field) {
                        : scout_output_write(output, bytes, header.length);
 }
 
-static bool to_output(void *output, const void *bytes, size_t count) {
-  return scout_output_write(output, bytes, count);
-}
-
 static bool write_npy(ScoutOutput *output, const ScoutFileField *field, int64_t fieldCount) {
   (void)fieldCount;
   SCOUT_AUTO_FREE ScoutComponent *components = scout_components(&output->file, field);
   if (!components || !scout_write_npy_header(output, field)) return false;
   int64_t count = scout_component_count(field->element);
   scout_output_expect(output, scout_element_count(field) * (int64_t)scout_record_bytes(components, count));
-  return scout_stream_field(&output->file, field, components, count, to_output, output);
+  return scout_stream_field(&output->file, field, components, count, scout_output_sink, output);
 }
 
 const ScoutFormat scout_npy_format = {.extensions = {".npy"},

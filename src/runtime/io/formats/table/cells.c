@@ -1,7 +1,6 @@
 #include "cells.h"
+#include "io/formats/encoding.h"
 #include <string.h>
-
-static bool starts_with(const char *at, const char *prefix) { return !strncmp(at, prefix, strlen(prefix)); }
 
 bool scout_is_spreadsheet_error(const char *at) {
   if (*at != '#') return false;
@@ -10,7 +9,8 @@ bool scout_is_spreadsheet_error(const char *at) {
   for (at++; at[length] & 0x80 || (at[length] && strchr("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0_", at[length]));)
     length++;
   if (length >= 3 && (at[length] == '!' || at[length] == '?')) return true;
-  if ((length == 3 && at[1] == '/') || starts_with(at, "Н/Д") || (length == 2 && starts_with(at, "NV")))
+  if ((length == 3 && at[1] == '/') || scout_starts_with(at, "Н/Д") ||
+      (length == 2 && scout_starts_with(at, "NV")))
     return true;
   // A column that is too narrow shows ####, whereas a ruler in a comment has no numbers after it.
   size_t hashes = strspn(at, "#");
@@ -34,9 +34,10 @@ const char *scout_skip_blanks(const char *at, char separator) {
 
 ScoutLineKind scout_unusual_line_kind(const char *line) {
   const char *at = scout_skip_blanks(line, ' ');
-  if (starts_comment(at) || starts_with(at, "```")) return SCOUT_COMMENT_LINE;
+  if (starts_comment(at) || scout_starts_with(at, "```")) return SCOUT_COMMENT_LINE;
   // pandas writes an empty cell so in a table of one column.
-  if (starts_with(at, "\"\"") && strchr("\n", *scout_skip_blanks(at + 2, '\t'))) return SCOUT_FILLED_LINE;
+  if (scout_starts_with(at, "\"\"") && strchr("\n", *scout_skip_blanks(at + 2, '\t')))
+    return SCOUT_FILLED_LINE;
   while (*at && strchr(",;\"", *at)) at = scout_skip_blanks(at + 1, ' ');
   return *at && *at != '\n' ? SCOUT_FILLED_LINE : SCOUT_BLANK_LINE;
 }

@@ -1,5 +1,6 @@
 #include "collection.h"
 #include "io/formats/atomic_file.h"
+#include "io/formats/encoding.h"
 #include "io/formats/number_scan.h"
 #include "io/formats/number_text.h"
 #include <errno.h>
@@ -17,8 +18,6 @@ static const char EMPTY[] = "<?xml version=\"1.0\"?>\n"
                             "  <Collection>\n"
                             "  </Collection>\n"
                             "</VTKFile>\n";
-
-static bool starts_with(const char *text, const char *start) { return !strncmp(text, start, strlen(start)); }
 
 // Null if the marker does not come.
 static const char *after(const char *text, const char *marker) {
@@ -51,10 +50,10 @@ static void scan_frame(const char *at, ScoutListedFrame *frame) {
     if (!end) return;
     size_t length = strcspn(name, "= \t\r\n");
     ScoutDecimal time;
-    if (length == strlen("file") && starts_with(name, "file")) {
+    if (length == strlen("file") && scout_starts_with(name, "file")) {
       frame->file = quote + 1;
       frame->fileEnd = end;
-    } else if (length == strlen("timestep") && starts_with(name, "timestep")) {
+    } else if (length == strlen("timestep") && scout_starts_with(name, "timestep")) {
       hasTime = scout_scan_number(quote + 1, end, '.', &time) &&
                 scout_store_decimal(&time, SCOUT_DOUBLE, &frame->time);
     }
@@ -78,12 +77,12 @@ static bool scan_frames(const ScoutFile *file, ScoutCollection *collection) {
   const char *at = after(collection->text, "<Collection");
   if (!at) return scout_refuse(file, "it is not a ParaView collection, so it cannot be continued");
   while (at && (at = strchr(at, '<'))) {
-    if (starts_with(at, "</Collection") && strstr(at, "</VTKFile")) {
+    if (scout_starts_with(at, "</Collection") && strstr(at, "</VTKFile")) {
       collection->tail = before_blanks(at);
       return true;
     }
-    if (!starts_with(at, "<DataSet")) {
-      at = after(at, starts_with(at, "<!--") ? "-->" : ">");
+    if (!scout_starts_with(at, "<DataSet")) {
+      at = after(at, scout_starts_with(at, "<!--") ? "-->" : ">");
       continue;
     }
     ScoutListedFrame frame = {.start = before_blanks(at)};
