@@ -1,5 +1,5 @@
-/** Writes the compiler's products, without ever replacing a source file or leaving half a file. */
-import { accessSync, constants, existsSync, realpathSync } from "node:fs";
+/** Writes files, and never leaves half of one. No product of the compiler replaces a source file. */
+import { accessSync, chmodSync, chownSync, constants, existsSync, realpathSync } from "node:fs";
 import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { describeSystemError, UsageError } from "./failures.ts";
@@ -20,14 +20,39 @@ export function writeOutput(path: string, contents: string | Uint8Array, mode: n
   writing(path, () => {
     const file = existsSync(path) ? realFile(path) : path;
     if (file === undefined) return writeFileSync(path, contents);
-    const unfinished = scratchPath(dirname(file), ".scoutc-");
-    try {
-      writeFileSync(unfinished, contents, { mode, flag: "wx" });
-      renameSync(unfinished, file);
-    } finally {
-      rmSync(unfinished, { force: true });
-    }
+    putInPlace(file, (unfinished) => writeFileSync(unfinished, contents, { mode, flag: "wx" }));
   });
+}
+
+/** Gives an ordinary file new contents, whole or not at all. It keeps its mode, and its owner where that is allowed. */
+export function replaceFile(path: string, contents: string): void {
+  writing(path, () => {
+    const file = realpathSync.native(path);
+    const { mode, uid, gid } = statSync(file);
+    // A rename would not mind, and root may write to anything.
+    if ((mode & 0o222) === 0) throw new Error("it is read-only");
+    accessSync(file, constants.W_OK);
+    putInPlace(file, (unfinished) => {
+      writeFileSync(unfinished, contents, { mode: 0o600, flag: "wx", flush: true });
+      try {
+        chownSync(unfinished, -1, gid);
+        chownSync(unfinished, uid, -1);
+      } catch {
+        // Only root can give a file away, and others only to their own groups.
+      }
+      chmodSync(unfinished, mode);
+    });
+  });
+}
+
+function putInPlace(file: string, write: (unfinished: string) => void): void {
+  const unfinished = scratchPath(dirname(file), ".scoutc-");
+  try {
+    write(unfinished);
+    renameSync(unfinished, file);
+  } finally {
+    rmSync(unfinished, { force: true });
+  }
 }
 
 /** Makes the folder if need be, and leaves its other files alone. Bytes are code, and so executable. */

@@ -101,7 +101,7 @@ function readBytes(path: string): Buffer {
   return readFileSync(path);
 }
 
-function decode(path: string, bytes: Buffer): SourceFile | Unreadable {
+export function decode(path: string, bytes: Buffer): SourceFile | Required<Unreadable> {
   if (looksLikeUtf16(bytes)) return misencoded({ path, text: "" }, 0, "this file is UTF-16, not UTF-8");
   const text = new TextDecoder().decode(bytes);
   if (isUtf8(bytes)) return { path, text };
@@ -119,7 +119,7 @@ function looksLikeUtf16(bytes: Buffer): boolean {
   return /^(fffe|feff|(00(?!00)..){2}|((?!00)..00){2})/.test(bytes.toString("hex", 0, 4));
 }
 
-function misencoded(file: SourceFile, start: number, message: string): Unreadable {
+function misencoded(file: SourceFile, start: number, message: string): Required<Unreadable> {
   const span = { file, start, end: Math.min(start + 1, file.text.length) };
   return {
     problem: message,

@@ -49,9 +49,19 @@ function widthAt({ links, tail }: Run, index: number): number {
   return links[index].shape.width + (index === links.length - 1 ? tail : 0);
 }
 
-/** The author's breaks, unless a line with several links is then too long. */
+/** The author's breaks, if they will do. */
 export function writtenBreaks(run: Run): Breaks | undefined {
-  const breaks = run.links.map(({ gap }, index) => index === 0 || gap.hasBreak);
+  return ifShortEnough(run, run.links.map(({ gap }, index) => index === 0 || gap.hasBreak));
+}
+
+/** A text gets a line to itself where the values for it then share one, as in a `printf`. */
+export function afterText(run: Run): Breaks | undefined {
+  if (!run.links[0].shape.flat.startsWith('"')) return undefined;
+  return ifShortEnough(run, run.links.map(({ gap }, index) => index <= 1 || hasComments(gap)));
+}
+
+/** A link that is alone on its line may be of any length, since it can break in turn. */
+function ifShortEnough(run: Run, breaks: Breaks): Breaks | undefined {
   let column = 0;
   for (const [index, starts] of breaks.entries()) {
     column = (starts ? run.columnOf(index) : column + 1) + widthAt(run, index);

@@ -2,7 +2,7 @@
 import type * as ast from "../parser/ast.ts";
 import { expression, expressions, initializer } from "./expressions.ts";
 import type { Reader } from "./reader.ts";
-import { NO_GAP, NOTHING, row, type Shape, SPACE, words } from "./shapes.ts";
+import { NO_GAP, NOTHING, row, series, type Shape, SPACE, words } from "./shapes.ts";
 
 export function declaration(r: Reader, node: ast.Declaration): Shape {
   const parts = node.isConst ? [r.take()] : [];
@@ -41,7 +41,7 @@ export function grids(r: Reader, nodes: readonly ast.GridDeclarator[]): Shape {
   const grid = ({ sizes, clauses }: ast.GridDeclarator): Shape => {
     const name = row([r.take(), expressions(r, r.attach(), sizes)]);
     const rest = clauses.map(({ values }) => r.link(() => words([r.take(), expressions(r, r.take(), values)])));
-    return rest.length > 0 ? r.filled([{ gap: NO_GAP, shape: name }, ...rest]) : name;
+    return rest.length > 0 ? series("filled", [{ gap: NO_GAP, shape: name }, ...rest]) : name;
   };
   return words([r.take(), r.take(), r.list(nodes, grid)]);
 }
@@ -52,15 +52,20 @@ export function domain(r: Reader, { indices, part }: ast.Domain): Shape {
   if (indices) parts.push(r.bracketed(r.take(), indices, () => r.take()));
   parts.push(r.take());
   const grid = gridName(r);
-  return words([...parts, part ? row([grid, r.bracketed(r.attach(), part, (axis) => axisPart(r, axis))]) : grid]);
+  if (!part) return words([...parts, grid]);
+  const space = part.some(hasLongBound) ? SPACE : NOTHING;
+  return words([...parts, row([grid, r.bracketed(r.attach(), part, (axis) => axisPart(r, axis, space))])]);
 }
 
-/** The colons get spaces where a bound has some: `1:n`, but `1 : n - 1`. */
-function axisPart(r: Reader, node: ast.AxisPart): Shape {
+/** The colons then get spaces: `[1:n]`, but `[1 : n - 1]`. */
+function hasLongBound(node: ast.AxisPart): boolean {
+  const bounds = node.kind === "range" ? [node.low, node.high, node.step] : [];
+  return bounds.some((bound) => bound && ["unary", "binary", "conditional"].includes(bound.kind));
+}
+
+function axisPart(r: Reader, node: ast.AxisPart, space: Shape): Shape {
   if (node.kind === "index") return expression(r, node.index);
   const { low, high, step } = node;
-  const isSpaced = [low, high, step].some((bound) => bound?.kind === "binary" || bound?.kind === "conditional");
-  const space = isSpaced ? SPACE : NOTHING;
   const parts = low ? [expression(r, low), space, r.take()] : [r.take()];
   if (high) parts.push(space, expression(r, high));
   if (step) parts.push(high ? space : NOTHING, r.take(), space, expression(r, step));

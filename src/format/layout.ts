@@ -1,6 +1,6 @@
 /** Turns shapes into a document for Prettier's printer. What does not fit on its line goes on below its own start. */
 import { builders } from "prettier/doc";
-import { atColumn, type Breaks, type Doc, evenLines, lineBreak, type Run, writtenBreaks } from "./breaks.ts";
+import { afterText, atColumn, type Breaks, type Doc, evenLines, lineBreak, type Run, writtenBreaks } from "./breaks.ts";
 import { type Gap, hasComments, type Line, LINE_WIDTH, type Link, NOTHING, onOneLine } from "./shapes.ts";
 import { type OneLine, type Shape, SPACE, words } from "./shapes.ts";
 import { tableLines } from "./tables.ts";
@@ -15,6 +15,8 @@ const LAST_ALIGNMENT = 72;
 /** The most that may stand before and after a bracket for the break to go inside it, as in `a * (b + c) / 2`. */
 const SHORT_START = 32;
 const SHORT_END = 16;
+/** Less of an operation than this does not deserve a line. */
+const SHORTEST_LINE = 8;
 
 type Series = Extract<Shape, { kind: "series" }>;
 
@@ -36,7 +38,7 @@ export function layOutFile(items: readonly Link[], end: Gap): Doc {
   ]);
 }
 
-function fits(shape: Shape, { column, tail }: Place): boolean {
+function fits(shape: Pick<Shape, "width" | "spread">, { column, tail }: Pick<Place, "column" | "tail">): boolean {
   return !shape.spread && column + shape.width + tail.width <= LINE_WIDTH;
 }
 
@@ -59,20 +61,21 @@ function layOut(shape: Shape, place: Place): Doc {
   }
 }
 
-/** The widest part that can break does so, and any after it that is too long to be part of its tail. */
+/** The widest part breaks, or else the last long one. What follows that is its tail. */
 function layOutRow(parts: readonly Shape[], place: Place): Doc {
-  const widthOf = (part: Shape): number => (part.kind === "text" ? -1 : part.spread || part.kind === "table" ? Infinity : part.width);
-  const widest = parts.reduce((most, part) => Math.max(most, widthOf(part)), 0);
-  const last = parts.map(widthOf).reduce((found, width, index) => (width >= Math.min(widest, SHORT_START) ? index : found), 0);
+  const widths = parts.map(({ kind, spread, width }) => (kind === "text" ? -1 : spread || kind === "table" ? Infinity : width));
+  const long = Math.min(SHORT_START, widths.reduce((most, width) => Math.max(most, width)));
+  const last = widths.findLastIndex((width) => width >= long);
   const docs: Doc[] = [];
-  let { column } = place;
-  for (let index = 0; index <= last; index++) {
-    const part = parts[index];
+  let { column, isItem } = place;
+  for (const [index, part] of parts.slice(0, last + 1).entries()) {
     const tail = index === last ? onOneLine([...parts.slice(last + 1), place.tail]) : NOTHING;
-    const here = { ...place, column, tail, isItem: place.isItem && !/[([]$/.test(parts[index - 1]?.kind === "text" ? parts[index - 1].flat : "") };
+    const here = { ...place, column, tail, isItem };
     docs.push(layOut(part, here));
     // Where a broken part ends is the printer's business, so what follows is not lined up.
     column = part.kind === "text" || fits(part, here) ? column + part.width : place.indent + CONTINUATION;
+    // Within a bracket or after a `=`, it is plain where the lines belong.
+    if (part.kind === "text" && /[([=]$/.test(part.flat)) isItem = false;
   }
   return docs;
 }
@@ -92,48 +95,58 @@ function layOutLines(lines: readonly Line[], place: Place, isTable = false): Doc
 }
 
 function layOutSeries(shape: Series, place: Place): Doc {
-  const { links, style } = shape;
-  if (style === "even" && breaksInside(shape)) {
-    const written = writtenBreaks(runOf(shape, place));
-    if (written) return layOutLinks(shape, place, written);
-    return layOutRow(links.flatMap(({ shape }, index) => (index > 0 ? [SPACE, shape] : [shape])), place);
-  }
+  const { gap } = shape.links[0];
   const below = Math.min(place.indent + CONTINUATION, LAST_ALIGNMENT);
-  if (!hasComments(links[0].gap) && !lacksRoom(links, place, below)) return layOutAligned(shape, place);
+  if (!hasComments(gap) && !lacksRoom(shape, place, below)) return layOutAligned(shape, place);
   const moved = { ...place, column: below, indent: below };
-  return [lineBreak(links[0].gap, below), fits(shape, moved) ? layOut(shape, moved) : layOutAligned(shape, moved)];
+  return [lineBreak(gap, below), fits(shape, moved) ? layOut(shape, moved) : layOutAligned(shape, moved)];
 }
 
-/** Whether the links are better off starting on a new line, at the column `below`. */
-function lacksRoom(links: readonly Link[], { column, indent, tail }: Place, below: number): boolean {
-  if (column <= indent + 3 * CONTINUATION) return false;
-  const overflows = ({ shape }: Link, index: number, start: number): boolean =>
-    start + shape.width + (index === links.length - 1 ? tail.width : 0) > LINE_WIDTH;
-  const gains = (link: Link, index: number): boolean =>
-    link.shape.kind === "text" && overflows(link, index, column) && !overflows(link, index, below);
-  return column > LAST_ALIGNMENT || links.some(gains);
+/** Whether a series is better off starting on a new line, at the column `below`. */
+function lacksRoom({ links }: Series, place: Place, below: number): boolean {
+  const { column, indent } = place;
+  if (column <= indent + CONTINUATION) return false;
+  const fitsOnlyBelow = ({ shape }: Link, index: number): boolean => {
+    const tail = index === links.length - 1 ? place.tail : NOTHING;
+    return shape.kind === "text" && !fits(shape, { column, tail }) && fits(shape, { column: below, tail });
+  };
+  return column > LAST_ALIGNMENT || links.some(fitsOnlyBelow);
 }
 
-/** Whether an operation is one long bracket with little around it. */
-function breaksInside({ links }: Series): boolean {
-  if (links.some(({ gap }, index) => hasComments(gap) || (index > 0 && !links[index].lead))) return false;
+/** The parts of an operation that is one long bracket with little around it, and the link that holds the bracket. */
+function aroundBracket({ links, style }: Series): { parts: Shape[]; index: number; start: number } | undefined {
+  if (style !== "even" || links.some(({ gap }) => hasComments(gap))) return undefined;
   const widths = links.map(({ shape }) => shape.width + 1);
-  const widest = widths.reduce((best, width, index) => (width > widths[best] ? index : best), 0);
+  const index = widths.reduce((best, width, at) => (width > widths[best] ? at : best), 0);
   const sum = (some: number[]): number => some.reduce((total, width) => total + width, 0);
-  if (sum(widths.slice(0, widest)) > SHORT_START || sum(widths.slice(widest + 1)) > SHORT_END) return false;
-  const { shape, lead } = links[widest];
-  const operand = lead && shape.kind === "row" ? shape.parts[shape.parts.length - 1] : shape;
-  return operand.kind === "series" ? operand.style === "even" && breaksInside(operand) : operand.kind === "row";
+  const start = sum(widths.slice(0, index));
+  if (start > SHORT_START || sum(widths.slice(index + 1)) > SHORT_END) return undefined;
+
+  const { shape, lead } = links[index];
+  const own = lead && shape.kind === "row" ? shape.parts : [shape];
+  const operand = own[own.length - 1];
+  const inner = operand.kind === "series" ? aroundBracket(operand)?.parts : operand.kind === "row" && [operand];
+  if (!inner) return undefined;
+  const parts = links.flatMap((link, at) => [SPACE, ...(at === index ? [...own.slice(0, -1), ...inner] : [link.shape])]);
+  return { parts: parts.slice(1), index, start };
+}
+
+function breakingInBracket(shape: Series, place: Place, { columnOf }: Run): Doc | undefined {
+  const found = aroundBracket(shape);
+  if (!found) return undefined;
+  const { parts, index, start } = found;
+  const rest = onOneLine(shape.links.slice(index).map((link) => link.shape), " ");
+  const needsNoBreak = start > SHORTEST_LINE && fits(rest, { column: columnOf(index), tail: place.tail });
+  return needsNoBreak ? undefined : layOutRow(parts, place);
 }
 
 /** Operators stand out to the left where there is room, so that the operands line up. */
 function runOf({ links }: Series, { column, indent, tail, isItem }: Place): Run {
   const columnOf = (index: number): number => {
     const { lead } = links[index];
-    if (index === 0) return column;
-    const start = Math.min(column, Math.max(indent + 3 * CONTINUATION, LAST_ALIGNMENT), LINE_WIDTH);
-    if (!lead) return start;
-    return isItem || start === indent ? start + INDENT : start - lead >= indent + INDENT ? start - lead : start;
+    if (index === 0 || !lead) return column;
+    if (isItem || column === indent) return column + INDENT;
+    return column - lead >= indent + INDENT ? column - lead : column;
   };
   return { links, tail: tail.width, columnOf };
 }
@@ -143,9 +156,12 @@ function layOutAligned(shape: Series, place: Place): Doc {
   const each = shape.links.map(() => true);
   switch (shape.style) {
     case "filled":
-      return layOutFilled(shape, place, run.columnOf(shape.links.length - 1));
-    case "even":
-      return layOutLinks(shape, place, writtenBreaks(run) ?? evenLines(run));
+      return layOutLinks(shape, place, writtenBreaks(run) ?? afterText(run));
+    case "even": {
+      const written = writtenBreaks(run);
+      if (written) return layOutLinks(shape, place, written);
+      return breakingInBracket(shape, place, run) ?? layOutLinks(shape, place, evenLines(run));
+    }
     case "stacked":
       return layOutLinks(shape, place, each);
     case "choice":
@@ -153,27 +169,24 @@ function layOutAligned(shape: Series, place: Place): Doc {
   }
 }
 
-function layOutLinks(shape: Series, place: Place, breaks: Breaks): Doc {
-  const { links, style } = shape;
-  const { columnOf } = runOf(shape, place);
-  return links.map(({ gap, shape, lead }, index) => {
-    const tail = index === links.length - 1 ? place.tail : NOTHING;
-    if (!breaks[index]) return [" ", shape.flat, tail.flat];
+/** Without `breaks`, the printer fills the lines. */
+function layOutLinks(whole: Series, place: Place, breaks: Breaks | undefined): Doc {
+  const { links, style } = whole;
+  const { columnOf } = runOf(whole, place);
+  const parts = links.flatMap(({ gap, shape }, index) => {
     const column = columnOf(index);
-    const isItem = style === "stacked" || !(lead ?? links[1]?.lead) || (index === 0 && place.isItem) || style === "even";
-    const doc = layOut(shape, { column, indent: index === 0 ? place.indent : column, tail, isItem });
-    return index === 0 ? doc : [lineBreak(gap, column), doc];
-  });
-}
-
-function layOutFilled({ links }: Series, place: Place, column: number): Doc {
-  const parts = links.flatMap(({ shape }, index) => {
-    const tail = index === links.length - 1 ? place.tail : NOTHING;
-    const here = index === 0 ? { ...place, tail, isItem: true } : { column, indent: column, tail, isItem: true };
+    const here = {
+      column,
+      indent: index === 0 ? place.indent : column,
+      tail: index === links.length - 1 ? place.tail : NOTHING,
+      isItem: style !== "choice" && links.length > 1,
+    };
     const doc = group(layOut(shape, here), { shouldBreak: !fits(shape, here) });
-    return index === 0 ? [doc] : [atColumn(column, line), doc];
+    if (index === 0) return [doc];
+    if (breaks?.[index] || hasComments(gap)) return [lineBreak(gap, column), doc];
+    return [breaks ? " " : atColumn(column, line), doc];
   });
-  return fill(parts);
+  return breaks ? parts : fill(parts);
 }
 
 function colonUnderQuestionMark(links: readonly Link[], place: Place): Doc | undefined {

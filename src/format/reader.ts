@@ -108,15 +108,9 @@ export class Reader {
   /** One item or more, with the commas between them. */
   list<Item>(items: readonly Item[], read: (item: Item) => Shape): Shape {
     if (items.length === 1) return read(items[0]);
-    return this.filled(
+    return series("filled",
       items.map((item, index) => this.link(() => row(index < items.length - 1 ? [read(item), this.attach()] : [read(item)]))),
     );
-  }
-
-  /** A comment tells of what is on its line, so a list that has comments keeps its lines. */
-  filled(links: readonly Link[]): Shape {
-    const commented = [...links.map(({ gap }) => gap), this.peekGap()].some(hasComments);
-    return series(commented ? "even" : "filled", links);
   }
 
   /** A list in brackets. `open` has been taken. */

@@ -44,7 +44,7 @@ export interface Line extends Link {
 
 /**
  * How a series breaks if it is too long:
- * - `filled`: as much on each line as fits;
+ * - `filled`: where the author broke it, or else with as much on each line as fits;
  * - `even`: where the author broke it, or else into lines of about one length;
  * - `stacked`: before each link;
  * - `choice`: before the `:` of `a ? b : c`, and before the `?` too if need be.

@@ -3,7 +3,7 @@ import type * as ast from "../parser/ast.ts";
 import { declaration, declarators, domain, grids, parameter } from "./declarations.ts";
 import { expression, expressions } from "./expressions.ts";
 import type { Reader } from "./reader.ts";
-import { type Gap, hasComments, type Line, lines, type Link, NO_GAP, row, type Shape, SPACE, words } from "./shapes.ts";
+import { type Gap, hasComments, type Line, lines, type Link, NO_GAP, row, series, type Shape, SPACE, words } from "./shapes.ts";
 
 type Of<Kind> = Extract<ast.Statement, { kind: Kind }>;
 
@@ -145,7 +145,7 @@ function forHeader(r: Reader, { start, condition: test, step }: Of<"for">): Shap
   ];
   if (test) links.push(r.link(() => terminated(r, expression(r, test))));
   if (step.length > 0) links.push(r.link(() => list(step)));
-  return row([open, r.filled(links), r.attach()]);
+  return row([open, series("filled", links), r.attach()]);
 }
 
 function ifChain(r: Reader, node: Of<"if">): Shape {

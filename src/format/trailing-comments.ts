@@ -58,7 +58,8 @@ function findRuns(printed: Text): { run: Trailing[]; column: number }[] {
     if (joined && joined.column - joined.shortest <= MOST_SPACE && joined.column + joined.longestComment <= LINE_WIDTH)
       Object.assign(last, joined).run.push(comment);
     else runs.push({ run: [comment], ...alone });
-    linesOfCode = 0;
+    // What follows an opening bracket is a heading, and not the first of the comments inside.
+    linesOfCode = "([{".includes(pieces[index - 1].text) ? Infinity : 0;
   });
   return runs;
 }
