@@ -51,7 +51,8 @@ function filesNamed(path: string, fail: (error: unknown) => void): string[] {
   try {
     const status = reading(path, () => statSync(path));
     if (status.isFile()) return [path];
-    if (!status.isDirectory()) throw new UsageError(`'${path}' is not an ordinary file; give - to format stdin`);
+    if (!status.isDirectory())
+      throw new UsageError(`'${path}' is not an ordinary file; give - to format stdin`);
     const files = under(path).sort();
     if (files.length === 0 && isComplete) throw new UsageError(`there is no .scout file under '${path}'`);
     return files;

@@ -51,13 +51,19 @@ function widthAt({ links, tail }: Run, index: number): number {
 
 /** The author's breaks, if they will do. */
 export function writtenBreaks(run: Run): Breaks | undefined {
-  return ifShortEnough(run, run.links.map(({ gap }, index) => index === 0 || gap.hasBreak));
+  return ifShortEnough(
+    run,
+    run.links.map(({ gap }, index) => index === 0 || gap.hasBreak),
+  );
 }
 
 /** A text gets a line to itself where the values for it then share one, as in a `printf`. */
 export function afterText(run: Run): Breaks | undefined {
   if (!run.links[0].shape.flat.startsWith('"')) return undefined;
-  return ifShortEnough(run, run.links.map(({ gap }, index) => index <= 1 || hasComments(gap)));
+  return ifShortEnough(
+    run,
+    run.links.map(({ gap }, index) => index <= 1 || hasComments(gap)),
+  );
 }
 
 /** A link that is alone on its line may be of any length, since it can break in turn. */

@@ -11,7 +11,11 @@ export function declaration(r: Reader, node: ast.Declaration): Shape {
 }
 
 export function parameter(r: Reader, node: ast.Parameter): Shape {
-  return words([...(node.modifier ? [r.take()] : []), type(r, node.placement), declarator(r, node.declarator)]);
+  return words([
+    ...(node.modifier ? [r.take()] : []),
+    type(r, node.placement),
+    declarator(r, node.declarator),
+  ]);
 }
 
 /** `float`, `float@cell` or `float@cell G[n, n]` */
@@ -40,7 +44,9 @@ function declarator(r: Reader, { dimensions, value }: ast.Declarator): Shape {
 export function grids(r: Reader, nodes: readonly ast.GridDeclarator[]): Shape {
   const grid = ({ sizes, clauses }: ast.GridDeclarator): Shape => {
     const name = row([r.take(), expressions(r, r.attach(), sizes)]);
-    const rest = clauses.map(({ values }) => r.link(() => words([r.take(), expressions(r, r.take(), values)])));
+    const rest = clauses.map(({ values }) =>
+      r.link(() => words([r.take(), expressions(r, r.take(), values)])),
+    );
     return rest.length > 0 ? series("filled", [{ gap: NO_GAP, shape: name }, ...rest]) : name;
   };
   return words([r.take(), r.take(), r.list(nodes, grid)]);

@@ -10,7 +10,8 @@ type Of<Kind> = Extract<Expression, { kind: Kind }>;
 export function expression(r: Reader, node: Expression): Shape {
   // The tree does not say how many pairs there are.
   const opened: Shape[] = [];
-  for (let { end } = node.span; node.parenthesized && r.opensUpTo(end); end = r.endBefore(end)) opened.push(r.take());
+  for (let { end } = node.span; node.parenthesized && r.opensUpTo(end); end = r.endBefore(end))
+    opened.push(r.take());
   const shape = withoutParentheses(r, node);
   return row([...opened, shape, ...opened.map(() => r.attach())]);
 }
@@ -60,7 +61,11 @@ function operation(r: Reader, node: Of<"binary">): Shape {
   const level = PRECEDENCE.find((operators) => operators.includes(node.operator));
   const operands = [node.right];
   let first = node.left;
-  for (; first.kind === "binary" && !first.parenthesized && level?.includes(first.operator); first = first.left)
+  for (
+    ;
+    first.kind === "binary" && !first.parenthesized && level?.includes(first.operator);
+    first = first.left
+  )
     operands.push(first.right);
   const links: Link[] = [{ gap: r.gap(), shape: expression(r, first) }];
   for (const operand of operands.reverse()) {
@@ -86,7 +91,8 @@ function takeOperator(r: Reader, links: Link[]): (operand: Shape) => Link {
 }
 
 function conditional(r: Reader, node: Of<"conditional">): Shape {
-  const continues = (next: Expression): next is Of<"conditional"> => next.kind === "conditional" && !next.parenthesized;
+  const continues = (next: Expression): next is Of<"conditional"> =>
+    next.kind === "conditional" && !next.parenthesized;
   const add = (links: Link[], read: () => Shape): Link[] => {
     const link = takeOperator(r, links);
     links.push(link(read()));
@@ -95,14 +101,21 @@ function conditional(r: Reader, node: Of<"conditional">): Shape {
   const arm = ({ condition, then }: Of<"conditional">): Link[] =>
     add([r.link(() => expression(r, condition))], () => expression(r, then));
 
-  if (!continues(node.otherwise)) return series("choice", add(arm(node), () => expression(r, node.otherwise)));
+  if (!continues(node.otherwise))
+    return series(
+      "choice",
+      add(arm(node), () => expression(r, node.otherwise)),
+    );
   const links = [r.link(() => series("choice", arm(node)))];
   let rest: Expression = node.otherwise;
   for (; continues(rest); rest = rest.otherwise) {
     const next = rest;
     add(links, () => series("choice", arm(next)));
   }
-  return series("stacked", add(links, () => expression(r, rest)));
+  return series(
+    "stacked",
+    add(links, () => expression(r, rest)),
+  );
 }
 
 /** `a[i].x[k]` */
@@ -127,9 +140,18 @@ export function initializer(r: Reader, node: Initializer): Shape {
   const items = node.items.map((item): TableItem => {
     const gap = r.gap();
     const value = initializer(r, item);
-    return { gap, value, shape: r.peek() === "," ? row([value, r.attach()]) : value, isNumber: isNumber(item) };
+    return {
+      gap,
+      value,
+      shape: r.peek() === "," ? row([value, r.attach()]) : value,
+      isNumber: isNumber(item),
+    };
   });
-  return table(open, items, r.link(() => r.attach()));
+  return table(
+    open,
+    items,
+    r.link(() => r.attach()),
+  );
 }
 
 function isNumber(node: Initializer): boolean {

@@ -26,7 +26,9 @@ export function format(file: SourceFile): { text?: string; diagnostics: readonly
   const text = /^[^\r\n]*\r\n/.test(file.text) ? aligned.replaceAll("\n", "\r\n") : aligned;
   if (text.length > LONGEST_FILE) {
     const message = `once formatted, this file would have more than ${LONGEST_FILE} characters`;
-    return { diagnostics: [{ severity: "error", span: { file, start: 0, end: 0 }, message, help: SPLIT_THE_FILE }] };
+    return {
+      diagnostics: [{ severity: "error", span: { file, start: 0, end: 0 }, message, help: SPLIT_THE_FILE }],
+    };
   }
   if (text !== printed) checkPieces(pieces, { ...file, text });
   return { text, diagnostics };

@@ -1,6 +1,15 @@
 /** Turns shapes into a document for Prettier's printer. What does not fit on its line goes on below its own start. */
 import { builders } from "prettier/doc";
-import { afterText, atColumn, type Breaks, type Doc, evenLines, lineBreak, type Run, writtenBreaks } from "./breaks.ts";
+import {
+  afterText,
+  atColumn,
+  type Breaks,
+  type Doc,
+  evenLines,
+  lineBreak,
+  type Run,
+  writtenBreaks,
+} from "./breaks.ts";
 import { type Gap, hasComments, type Line, LINE_WIDTH, type Link, NOTHING, onOneLine } from "./shapes.ts";
 import { type OneLine, type Shape, SPACE, words } from "./shapes.ts";
 import { tableLines } from "./tables.ts";
@@ -38,7 +47,10 @@ export function layOutFile(items: readonly Link[], end: Gap): Doc {
   ]);
 }
 
-function fits(shape: Pick<Shape, "width" | "spread">, { column, tail }: Pick<Place, "column" | "tail">): boolean {
+function fits(
+  shape: Pick<Shape, "width" | "spread">,
+  { column, tail }: Pick<Place, "column" | "tail">,
+): boolean {
   return !shape.spread && column + shape.width + tail.width <= LINE_WIDTH;
 }
 
@@ -48,7 +60,10 @@ function layOut(shape: Shape, place: Place): Doc {
   switch (shape.kind) {
     case "interruption": {
       const commentColumn = place.indent + CONTINUATION;
-      return [lineBreak(shape.gap, shape.beforeBracket ? place.indent : commentColumn, { commentColumn }), place.tail.flat];
+      return [
+        lineBreak(shape.gap, shape.beforeBracket ? place.indent : commentColumn, { commentColumn }),
+        place.tail.flat,
+      ];
     }
     case "row":
       return layOutRow(shape.parts, place);
@@ -63,8 +78,13 @@ function layOut(shape: Shape, place: Place): Doc {
 
 /** The widest part breaks, or else the last long one. What follows that is its tail. */
 function layOutRow(parts: readonly Shape[], place: Place): Doc {
-  const widths = parts.map(({ kind, spread, width }) => (kind === "text" ? -1 : spread || kind === "table" ? Infinity : width));
-  const long = Math.min(SHORT_START, widths.reduce((most, width) => Math.max(most, width)));
+  const widths = parts.map(({ kind, spread, width }) =>
+    kind === "text" ? -1 : spread || kind === "table" ? Infinity : width,
+  );
+  const long = Math.min(
+    SHORT_START,
+    widths.reduce((most, width) => Math.max(most, width)),
+  );
   const last = widths.findLastIndex((width) => width >= long);
   const docs: Doc[] = [];
   let { column, isItem } = place;
@@ -114,7 +134,10 @@ function lacksRoom({ links }: Series, place: Place, below: number): boolean {
 }
 
 /** The parts of an operation that is one long bracket with little around it, and the link that holds the bracket. */
-function aroundBracket({ links, style }: Series): { parts: Shape[]; index: number; start: number } | undefined {
+function aroundBracket({
+  links,
+  style,
+}: Series): { parts: Shape[]; index: number; start: number } | undefined {
   if (style !== "even" || links.some(({ gap }) => hasComments(gap))) return undefined;
   const widths = links.map(({ shape }) => shape.width + 1);
   const index = widths.reduce((best, width, at) => (width > widths[best] ? at : best), 0);
@@ -125,9 +148,13 @@ function aroundBracket({ links, style }: Series): { parts: Shape[]; index: numbe
   const { shape, lead } = links[index];
   const own = lead && shape.kind === "row" ? shape.parts : [shape];
   const operand = own[own.length - 1];
-  const inner = operand.kind === "series" ? aroundBracket(operand)?.parts : operand.kind === "row" && [operand];
+  const inner =
+    operand.kind === "series" ? aroundBracket(operand)?.parts : operand.kind === "row" && [operand];
   if (!inner) return undefined;
-  const parts = links.flatMap((link, at) => [SPACE, ...(at === index ? [...own.slice(0, -1), ...inner] : [link.shape])]);
+  const parts = links.flatMap((link, at) => [
+    SPACE,
+    ...(at === index ? [...own.slice(0, -1), ...inner] : [link.shape]),
+  ]);
   return { parts: parts.slice(1), index, start };
 }
 
@@ -135,7 +162,10 @@ function breakingInBracket(shape: Series, place: Place, { columnOf }: Run): Doc 
   const found = aroundBracket(shape);
   if (!found) return undefined;
   const { parts, index, start } = found;
-  const rest = onOneLine(shape.links.slice(index).map((link) => link.shape), " ");
+  const rest = onOneLine(
+    shape.links.slice(index).map((link) => link.shape),
+    " ",
+  );
   const needsNoBreak = start > SHORTEST_LINE && fits(rest, { column: columnOf(index), tail: place.tail });
   return needsNoBreak ? undefined : layOutRow(parts, place);
 }
@@ -193,6 +223,12 @@ function colonUnderQuestionMark(links: readonly Link[], place: Place): Doc | und
   if (links.length < 3 || hasComments(links[1].gap) || !links[2].lead) return undefined;
   const [condition, then, otherwise] = links;
   const column = place.column + condition.shape.width + 1;
-  if (!fits(then.shape, { ...place, column, tail: NOTHING }) || !fits(otherwise.shape, { ...place, column })) return undefined;
-  return [words([condition.shape, then.shape]).flat, lineBreak(otherwise.gap, column), otherwise.shape.flat, place.tail.flat];
+  if (!fits(then.shape, { ...place, column, tail: NOTHING }) || !fits(otherwise.shape, { ...place, column }))
+    return undefined;
+  return [
+    words([condition.shape, then.shape]).flat,
+    lineBreak(otherwise.gap, column),
+    otherwise.shape.flat,
+    place.tail.flat,
+  ];
 }

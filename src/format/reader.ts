@@ -86,7 +86,8 @@ export class Reader {
   /** As `gap`, but a comment on the line of both statements stays with the first. */
   gapAfterStatement(): Gap {
     const entry = this.entries[this.index];
-    if (!entry.gap.hasBreak) [entry.gap, entry.inline] = [{ ...entry.gap, trailing: entry.inline }, undefined];
+    if (!entry.gap.hasBreak)
+      [entry.gap, entry.inline] = [{ ...entry.gap, trailing: entry.inline }, undefined];
     return this.gap();
   }
 
@@ -108,8 +109,11 @@ export class Reader {
   /** One item or more, with the commas between them. */
   list<Item>(items: readonly Item[], read: (item: Item) => Shape): Shape {
     if (items.length === 1) return read(items[0]);
-    return series("filled",
-      items.map((item, index) => this.link(() => row(index < items.length - 1 ? [read(item), this.attach()] : [read(item)]))),
+    return series(
+      "filled",
+      items.map((item, index) =>
+        this.link(() => row(index < items.length - 1 ? [read(item), this.attach()] : [read(item)])),
+      ),
     );
   }
 
@@ -132,7 +136,11 @@ export class Reader {
 }
 
 /** Divides the comments before a token by the lines that they are on. */
-function sortComments(comments: readonly Piece[], token: Piece, isFirst: boolean): Pick<Entry, "gap" | "inline"> {
+function sortComments(
+  comments: readonly Piece[],
+  token: Piece,
+  isFirst: boolean,
+): Pick<Entry, "gap" | "inline"> {
   if (comments.length === 0 && token.breaksBefore === 0) return { gap: NO_GAP };
   const lines: { text: string; breaksBefore: number }[] = [];
   for (const { text, breaksBefore } of comments) {
@@ -144,7 +152,12 @@ function sortComments(comments: readonly Piece[], token: Piece, isFirst: boolean
   const { breaksBefore } = inline ?? token;
   const commentLines = lines.map(({ text, breaksBefore }) => ({ text, afterBlankLine: breaksBefore > 1 }));
   return {
-    gap: { trailing: trailing?.text, commentLines, endsInBlankLine: breaksBefore > 1, hasBreak: breaksBefore > 0 },
+    gap: {
+      trailing: trailing?.text,
+      commentLines,
+      endsInBlankLine: breaksBefore > 1,
+      hasBreak: breaksBefore > 0,
+    },
     inline: inline?.text,
   };
 }

@@ -122,7 +122,12 @@ export function series(style: SeriesStyle, links: readonly Link[]): Shape {
 }
 
 export function lines(all: readonly Line[], spread: boolean): Shape {
-  return { kind: "lines", lines: all, ...measure(all), spread: spread || all.some(({ shape }) => shape.spread) };
+  return {
+    kind: "lines",
+    lines: all,
+    ...measure(all),
+    spread: spread || all.some(({ shape }) => shape.spread),
+  };
 }
 
 export function table(open: Shape, items: readonly TableItem[], close: Link): Shape {

@@ -3,7 +3,19 @@ import type * as ast from "../parser/ast.ts";
 import { declaration, declarators, domain, grids, parameter } from "./declarations.ts";
 import { expression, expressions } from "./expressions.ts";
 import type { Reader } from "./reader.ts";
-import { type Gap, hasComments, type Line, lines, type Link, NO_GAP, row, series, type Shape, SPACE, words } from "./shapes.ts";
+import {
+  type Gap,
+  hasComments,
+  type Line,
+  lines,
+  type Link,
+  NO_GAP,
+  row,
+  series,
+  type Shape,
+  SPACE,
+  words,
+} from "./shapes.ts";
 
 type Of<Kind> = Extract<ast.Statement, { kind: Kind }>;
 
@@ -21,10 +33,12 @@ const outer = (shape: Shape, gap: Gap = NO_GAP): Line => ({ gap, shape, level: "
 /** A link for each item, and the gap at the end of the file. */
 export function wholeFile(r: Reader, items: readonly ast.Item[]): { links: Link[]; end: Gap } {
   const links: Link[] = [];
-  for (let next = 0; r.peek() !== ""; ) {
+  for (let next = 0; r.peek() !== "";) {
     const gap = links.length > 0 ? r.gapAfterStatement() : r.gap();
     // The tree has no item for a lone `;`.
-    const shape = keepingItsLine(r, () => withStraySemicolons(r, r.peek() === ";" ? r.take() : item(r, items[next++])));
+    const shape = keepingItsLine(r, () =>
+      withStraySemicolons(r, r.peek() === ";" ? r.take() : item(r, items[next++])),
+    );
     links.push({ gap, shape });
   }
   return { links, end: r.gap() };
@@ -153,9 +167,15 @@ function ifChain(r: Reader, node: Of<"if">): Shape {
   let last = clause(r, header(node), node.then);
   if (!node.otherwise) return finish(last);
   const all: Line[] = [];
-  for (let rest: ast.Statement | undefined = node.otherwise; rest; rest = rest.kind === "if" ? rest.otherwise : undefined) {
+  for (
+    let rest: ast.Statement | undefined = node.otherwise;
+    rest;
+    rest = rest.kind === "if" ? rest.otherwise : undefined
+  ) {
     const arm: ast.Statement = rest;
-    const { before, line } = continuing(r, last, () => (arm.kind === "if" ? words([r.take(), header(arm)]) : r.take()));
+    const { before, line } = continuing(r, last, () =>
+      arm.kind === "if" ? words([r.take(), header(arm)]) : r.take(),
+    );
     for (const each of before) all.push(each);
     const next = clause(r, line.shape, arm.kind === "if" ? arm.then : arm);
     last = { ...next, lines: [{ ...line, shape: next.lines[0].shape }, ...next.lines.slice(1)] };
@@ -164,9 +184,14 @@ function ifChain(r: Reader, node: Of<"if">): Shape {
 }
 
 /** The line of an `else`, or of the `while` of a `do`, and the lines before it. */
-function continuing(r: Reader, { lines: before, closer }: Clause, read: () => Shape): { before: readonly Line[]; line: Line } {
+function continuing(
+  r: Reader,
+  { lines: before, closer }: Clause,
+  read: () => Shape,
+): { before: readonly Line[]; line: Line } {
   const { gap, shape } = r.link(read);
-  if (closer && !hasComments(gap)) return { before, line: { ...closer, shape: words([closer.shape, shape]) } };
+  if (closer && !hasComments(gap))
+    return { before, line: { ...closer, shape: words([closer.shape, shape]) } };
   return { before: closer ? [...before, closer] : before, line: outer(shape, gap) };
 }
 
@@ -194,10 +219,12 @@ function block(r: Reader, header: Shape | undefined, { body }: ast.Block): Claus
 function braces(r: Reader, header: Shape | undefined, read: () => Shape, most: number): Clause {
   const firstLine = r.line();
   const open = header ? row([header, SPACE, r.take()]) : r.take();
-  if (r.peek() === "}" && !hasComments(r.peekGap())) return { lines: [outer(row([open, r.attach()]))], spread: false };
+  if (r.peek() === "}" && !hasComments(r.peekGap()))
+    return { lines: [outer(row([open, r.attach()]))], spread: false };
   const all = [outer(open)];
   let gap = r.gap();
-  for (; r.peek() !== "}"; gap = r.gapAfterStatement()) all.push({ gap, shape: keepingItsLine(r, read), level: "inner" });
+  for (; r.peek() !== "}"; gap = r.gapAfterStatement())
+    all.push({ gap, shape: keepingItsLine(r, read), level: "inner" });
   const spread = r.line() !== firstLine || all.length - 1 > most;
   return { lines: all, closer: { gap, shape: r.take(), level: "closer" }, spread };
 }

@@ -1,6 +1,16 @@
 /** Divides the items of `{1, 2, 3}` into rows, and lines up the columns of a matrix. */
 import { fullLines, type Run, writtenBreaks } from "./breaks.ts";
-import { type Line, LINE_WIDTH, NO_GAP, onOneLine, type Shape, type Table, type TableItem, text, words } from "./shapes.ts";
+import {
+  type Line,
+  LINE_WIDTH,
+  NO_GAP,
+  onOneLine,
+  type Shape,
+  type Table,
+  type TableItem,
+  text,
+  words,
+} from "./shapes.ts";
 
 /** Lists wider than this are the rows of a matrix. Narrower ones are pairs and the like, which share lines. */
 const WIDEST_TUPLE = 24;
@@ -12,7 +22,8 @@ export function tableLines({ open, items, close, hasRows }: Table, column: numbe
   const breaks = (hasRows && writtenBreaks(run)) || fullLines(run, isMatrix ? 0 : LINE_WIDTH);
   const rows: TableItem[][] = [];
   items.forEach((item, index) => (breaks[index] ? rows.push([item]) : rows[rows.length - 1].push(item)));
-  const shapes = inColumns(rows, LINE_WIDTH - column) ?? rows.map((row) => words(row.map(({ shape }) => shape)));
+  const shapes =
+    inColumns(rows, LINE_WIDTH - column) ?? rows.map((row) => words(row.map(({ shape }) => shape)));
   return [
     { gap: NO_GAP, shape: open, level: "outer" },
     ...shapes.map((shape, index): Line => ({ gap: rows[index][0].gap, shape, level: "inner" })),
@@ -34,7 +45,9 @@ function inColumns(rows: readonly (readonly TableItem[])[], room: number): Shape
   if (!isRegular || cells[0].length < 2) return undefined;
   const widths = cells[0].map((_, at) => cells.reduce((most, row) => Math.max(most, row[at].value.width), 0));
   const shapes = cells.map((row, index) => {
-    const numbers = row.map(({ value, shape }, at) => " ".repeat(widths[at] - value.width) + shape.flat).join(" ");
+    const numbers = row
+      .map(({ value, shape }, at) => " ".repeat(widths[at] - value.width) + shape.flat)
+      .join(" ");
     const list = inner[index];
     if (!list) return text(numbers);
     const comma = rows[index][0].shape.flat.slice(list.flat.length);

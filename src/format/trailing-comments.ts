@@ -32,8 +32,11 @@ export function alignTrailingComments(written: Text, printed: Text): string {
       putSpaceBefore(index, " ".repeat(column - codeWidth));
       const writtenColumn = widthBefore(written, written.pieces[index].start);
       const continues = (next: Piece | undefined): boolean =>
-        next?.text.startsWith("//") === true && next.breaksBefore === 1 && widthBefore(written, next.start) === writtenColumn;
-      for (let next = index + 1; continues(written.pieces[next]); next++) putSpaceBefore(next, `\n${" ".repeat(column)}`);
+        next?.text.startsWith("//") === true &&
+        next.breaksBefore === 1 &&
+        widthBefore(written, next.start) === writtenColumn;
+      for (let next = index + 1; continues(written.pieces[next]); next++)
+        putSpaceBefore(next, `\n${" ".repeat(column)}`);
     }
   }
   return result + text.slice(copied);
@@ -47,15 +50,27 @@ function findRuns(printed: Text): { run: Trailing[]; column: number }[] {
   pieces.forEach(({ text, isComment, breaksBefore }, index) => {
     if (!isComment || breaksBefore > 1) linesOfCode += breaksBefore;
     if (index === 0 || breaksBefore > 0 || !text.startsWith("//") || pieces[index - 1].isComment) return;
-    const comment = { index, codeWidth: widthBefore(printed, pieces[index - 1].end), commentWidth: widthOf(text) };
-    const alone = { column: comment.codeWidth + LEAST_SPACE, shortest: comment.codeWidth, longestComment: comment.commentWidth };
+    const comment = {
+      index,
+      codeWidth: widthBefore(printed, pieces[index - 1].end),
+      commentWidth: widthOf(text),
+    };
+    const alone = {
+      column: comment.codeWidth + LEAST_SPACE,
+      shortest: comment.codeWidth,
+      longestComment: comment.commentWidth,
+    };
     const last = linesOfCode <= 1 ? runs.at(-1) : undefined;
     const joined = last && {
       column: Math.max(last.column, alone.column),
       shortest: Math.min(last.shortest, alone.shortest),
       longestComment: Math.max(last.longestComment, alone.longestComment),
     };
-    if (joined && joined.column - joined.shortest <= MOST_SPACE && joined.column + joined.longestComment <= LINE_WIDTH)
+    if (
+      joined &&
+      joined.column - joined.shortest <= MOST_SPACE &&
+      joined.column + joined.longestComment <= LINE_WIDTH
+    )
       Object.assign(last, joined).run.push(comment);
     else runs.push({ run: [comment], ...alone });
     // What follows an opening bracket is a heading, and not the first of the comments inside.

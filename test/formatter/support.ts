@@ -56,10 +56,17 @@ export const noises = fc.record({
   comments: fc.constantFrom(0, 0.01, 0.1, 1),
 });
 
-export function withNoise(text: string, { seed, spaces, comments }: { seed: number; spaces: number; comments: number }): string {
+export function withNoise(
+  text: string,
+  { seed, spaces, comments }: { seed: number; spaces: number; comments: number },
+): string {
   const dice = new Dice(seed);
   const gap = (index: number): string =>
-    dice.chance(comments) ? dice.pick(COMMENTS).replaceAll("#", `c${index}`) : dice.chance(spaces) ? dice.pick(SPACES) : " ";
+    dice.chance(comments)
+      ? dice.pick(COMMENTS).replaceAll("#", `c${index}`)
+      : dice.chance(spaces)
+        ? dice.pick(SPACES)
+        : " ";
   const tokens = splitIntoPieces({ path: "test.scout", text }).filter(({ isComment }) => !isComment);
   return gap(0) + tokens.map((token, index) => token.text + gap(index + 1)).join("");
 }
