@@ -17,7 +17,8 @@ int64_t scout_component_count(const ScoutElement *element) {
 
 int64_t scout_element_bytes(const ScoutElement *element) {
   if (element->kind == SCOUT_ARRAY) return element->count * scout_element_bytes(element->parts);
-  if (element->kind != SCOUT_STRUCT) return element->count * (int64_t)scout_scalar_size(element->type);
+  if (element->kind != SCOUT_STRUCT)
+    return scout_component_count(element) * (int64_t)scout_scalar_size(element->type);
   int64_t bytes = 0;
   for (int64_t n = 0; n < element->count; n++) bytes += scout_element_bytes(&element->parts[n]);
   return bytes;
