@@ -95,8 +95,9 @@ function interpret(
   { tokenType, image, startOffset }: IToken,
   problems: Problems,
 ): [TokenType, string] | undefined {
+  const span = { file: problems.file, start: startOffset, end: startOffset + image.length };
   const complain = (complaint: Complaint, length = image.length): void =>
-    report(problems, { file: problems.file, start: startOffset, end: startOffset + length }, complaint);
+    report(problems, { ...span, end: startOffset + length }, complaint);
   switch (tokenType.name) {
     case "word":
       return [spelled(image, Name), image.normalize()];
@@ -107,7 +108,7 @@ function interpret(
     case "string":
       return [StringLiteral, image];
     case "otherQuotes":
-      complain(explainQuotes(image));
+      complain(explainQuotes(span));
       return [StringLiteral, '""'];
     case "openString":
       complain({
@@ -119,10 +120,10 @@ function interpret(
       complain({ message: "this comment is never closed", help: "end it with `*/`" }, 2);
       return [Unreadable, image];
     case "directive":
-      complain(explainDirective(image));
+      complain(explainDirective(span));
       return undefined;
     default: {
-      complain(explainCharacter(image));
+      complain(explainCharacter(span));
       const meant = meantBy(image);
       if (meant === " " || image === "\\") return undefined;
       return meant ? [spelled(meant, Unreadable), meant] : [Unreadable, image];

@@ -6,6 +6,7 @@ import type { Note } from "../diagnostics/diagnostic.ts";
 import type { Span } from "../diagnostics/span.ts";
 import { innerScope, type CellContext, type Cells, type Context } from "./context.ts";
 import { abandon, fail, warn } from "./faults.ts";
+import { passTo } from "./fixes.ts";
 import { block, newVariable, read } from "./nodes.ts";
 import type { Domain, Expression, Statement } from "./program.ts";
 import { noteWholeFieldWork } from "./declarations/callers.ts";
@@ -38,6 +39,7 @@ export function warnOfDoubles(context: Context, { widening, fields }: Cells): vo
   const source = { span: widening.source };
   warn(context, widening.span, `this is computed in \`double\`, though the fields here are \`float\``, {
     help: `\`double\` is slower: write \`float(${excerpt(source)})\`, or cast the other side to \`double\` if you mean it`,
+    fixes: [passTo("float", source.span)],
     notes: [{ ...source, message: `${quote(source)} is a \`double\`` }],
   });
 }

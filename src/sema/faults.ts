@@ -5,7 +5,7 @@
 import { type Diagnostic, MOST_DIAGNOSTICS } from "../diagnostics/diagnostic.ts";
 import type { Span } from "../diagnostics/span.ts";
 
-export type Advice = Pick<Diagnostic, "help" | "notes">;
+export type Advice = Pick<Diagnostic, "help" | "fixes" | "notes">;
 
 export interface Reporter {
   readonly diagnostics: Diagnostic[];

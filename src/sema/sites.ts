@@ -3,7 +3,7 @@ import { SITE_OF_ELEMENTS, type Name } from "../parser/ast.ts";
 import { fail } from "./faults.ts";
 import type { Domain, Field, Grid, Site } from "./program.ts";
 import { typeName } from "./types.ts";
-import { axes, declaredHere, didYouMean, listed } from "./wording.ts";
+import { axes, declaredHere, didYouMean, listed, meant } from "./wording.ts";
 
 /** The built-in functions that give the size of each axis. */
 export const SIZE_NAMES: readonly string[] = ["width", "height", "depth"];
@@ -52,10 +52,12 @@ export function resolveSite({ text, span }: Name, grid: Grid): Site {
     });
   }
   const singular = SITE_OF_ELEMENTS.get(text);
-  const suggestion = singular ? `did you mean \`${singular}\`?` : didYouMean(text, SITES.keys());
-  return fail(span, `there is no site named \`@${text}\``, {
-    help: suggestion ?? `the sites are ${listed([...SITES.keys()])}`,
-  });
+  const suggestion = singular ? meant(span, singular) : didYouMean({ text, span }, SITES.keys());
+  return fail(
+    span,
+    `there is no site named \`@${text}\``,
+    suggestion ?? { help: `the sites are ${listed([...SITES.keys()])}` },
+  );
 }
 
 export function sameSite(a: Site, b: Site): boolean {

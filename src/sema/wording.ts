@@ -1,7 +1,10 @@
 /** Phrases that many error messages share: quoted source, lists, plurals and "did you mean". */
 import type { Note } from "../diagnostics/diagnostic.ts";
-import { spanText, type Span } from "../diagnostics/span.ts";
+import { replace } from "../diagnostics/fixes.ts";
+import { type Span, spanText } from "../diagnostics/span.ts";
 import { closestName } from "../diagnostics/suggest.ts";
+import type { Name } from "../parser/ast.ts";
+import type { Advice } from "./faults.ts";
 
 const LONGEST_EXCERPT = 48;
 
@@ -32,9 +35,14 @@ export function listed(names: readonly string[]): string {
   return quoted.length < 2 ? quoted.join("") : `${quoted.slice(0, -1).join(", ")} and ${quoted.at(-1)}`;
 }
 
-export function didYouMean(name: string, candidates: Iterable<string>): string | undefined {
-  const closest = closestName(name, candidates);
-  return closest && `did you mean \`${closest}\`?`;
+/** For the slip at `span`. */
+export function meant(span: Span, name: string): Advice {
+  return { help: `did you mean \`${name}\`?`, fixes: [replace(span, name)] };
+}
+
+export function didYouMean({ text, span }: Name, candidates: Iterable<string>): Advice | undefined {
+  const closest = closestName(text, candidates);
+  return closest === undefined ? undefined : meant(span, closest);
 }
 
 export function declaredHere(name: string, span: Span): Note[] {

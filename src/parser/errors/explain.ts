@@ -1,8 +1,10 @@
 /** Puts a syntax error into words: with a hint if the code looks like another language, and else as what was expected. */
+import type { Fix } from "../../diagnostics/diagnostic.ts";
+import { add, after } from "../../diagnostics/fixes.ts";
 import type { Span } from "../../diagnostics/span.ts";
 import { DECLARATION_HINTS } from "./declaration-hints.ts";
 import { EXPRESSION_HINTS } from "./expression-hints.ts";
-import { type Failure, openBracket, tokenSpan } from "./failure.ts";
+import { type Failure, openBracket, stretch } from "./failure.ts";
 import { endsAllBlocks } from "../grammar/lookahead.ts";
 import { type Complaint, quote } from "./problems.ts";
 import { STATEMENT_HINTS } from "./statement-hints.ts";
@@ -23,28 +25,33 @@ export function explainFailure(failure: Failure): Explanation {
     const found = hint(failure);
     if (!found) continue;
     const { where = at(0), ...complaint } = found;
-    return { span: tokenSpan(failure, where), ...complaint };
+    return { span: stretch(failure.file, where), ...complaint };
   }
   const open = /^`[)\]}]`$/.test(expected) ? openBracket(failure) : undefined;
   if (open && (endsLine || is(at(0), ";", "{"))) {
-    const note = { span: tokenSpan(failure, open), message: `it would close this \`${open.image}\`` };
+    const note = { span: stretch(failure.file, open), message: `it would close this \`${open.image}\`` };
     return { ...missingAfterLast(failure, expected), notes: [note] };
   }
   const found = is(at(0), End) ? "the file ends here" : `found ${quote(at(0).image)}`;
   return {
-    span: tokenSpan(failure, at(0)),
+    span: stretch(failure.file, at(0)),
     message: `expected ${expected}, but ${found}`,
-    help: guessGap(failure),
+    ...guessGap(failure),
   };
 }
 
 function missingAfterLast({ at, file }: Failure, what: string): Explanation {
   const { end, image } = at(-1);
-  return { span: { file, start: end, end }, message: `missing ${what} after ${quote(image)}` };
+  const span = { file, start: end, end };
+  return {
+    span,
+    message: `missing ${what} after ${quote(image)}`,
+    fixes: [add({ span, text: what.slice(1, -1) })],
+  };
 }
 
 /** Two values stand side by side. */
-function guessGap({ at, expected }: Failure): string | undefined {
+function guessGap({ file, at, expected }: Failure): Pick<Complaint, "help" | "fixes"> | undefined {
   const values = [Name, NumberLiteral, StringLiteral];
   if (
     !is(at(0), ...values, ReservedType) ||
@@ -52,28 +59,48 @@ function guessGap({ at, expected }: Failure): string | undefined {
     !/^`[;)\]}]`$/.test(expected)
   )
     return undefined;
-  return `is ${expected === "`;`" ? "a `;`" : "a comma"} or an operator missing before it?`;
+  const mark = expected === "`;`" ? ";" : ",";
+  return {
+    help: `is ${mark === ";" ? "a `;`" : "a comma"} or an operator missing before it?`,
+    fixes: [add(after(stretch(file, at(-1)), mark))],
+  };
 }
 
 /** The `{` that lacks its `}` is most likely the first whose seeming partner is indented less than it. */
 function unclosedBlock(failure: Failure): Explanation {
   const { at } = failure;
   const open: { brace: Token; indent: number }[] = [];
-  let suspect: Token | undefined;
+  let suspect: { brace: Token; indent: number } | undefined;
   for (let offset = -at(0).index, indent = 0; offset < 0; offset++) {
     const token = at(offset);
     indent = token.indent ?? indent;
     if (is(token, "{")) open.push({ brace: token, indent });
     if (!is(token, "}")) continue;
     const partner = open.pop();
-    if (partner && indent < partner.indent) suspect ??= partner.brace;
+    if (partner && indent < partner.indent) suspect ??= partner;
     if (open.length === 0) suspect = undefined;
   }
+  const unclosed = suspect ?? open.at(-1);
   const message = is(at(0), End) ? "the file ends here" : "the next definition starts here";
   return {
-    span: tokenSpan(failure, suspect ?? open.at(-1)?.brace ?? at(0)),
+    span: stretch(failure.file, unclosed?.brace ?? at(0)),
     message: "this `{` is never closed",
-    notes: [{ span: tokenSpan(failure, at(0)), message }],
+    notes: [{ span: stretch(failure.file, at(0)), message }],
     help: "add the missing `}`",
+    fixes: unclosed && [closeBlock(failure, unclosed.brace, unclosed.indent)],
   };
+}
+
+/** On a line of its own, before the next line that is indented no more than the block's first. */
+function closeBlock({ file, at }: Failure, brace: Token, indent: number): Fix {
+  let next = brace.index - at(0).index + 1;
+  while (next < 0 && (at(next).indent ?? Infinity) > indent) next++;
+  const { end } = at(next - 1);
+  const [remark] = /^[ \t]*\/\/[^\r\n]*|/.exec(
+    file.text.slice(end, is(at(next), End) ? undefined : at(next).startOffset),
+  )!;
+  const lineStart = file.text.lastIndexOf("\n", brace.startOffset) + 1;
+  const margin = file.text.slice(lineStart, lineStart + indent).replace(/\S/g, " ");
+  const lineEnd = /\r\n?|\n/.exec(file.text)?.[0] ?? "\n";
+  return add(after({ file, start: end, end: end + remark.length }, `${lineEnd}${margin}}`));
 }

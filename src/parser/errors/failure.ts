@@ -19,8 +19,9 @@ export interface Failure {
 /** Recognises one kind of mistake. It is shown at the failure's token unless it names `where`. */
 export type Hint = (failure: Failure) => (Complaint & { readonly where?: Token }) | undefined;
 
-export function tokenSpan({ file }: Failure, token: Token): Span {
-  return { file, start: token.startOffset, end: token.end };
+/** From one token to another. */
+export function stretch(file: SourceFile, first: Token, last = first): Span {
+  return { file, start: first.startOffset, end: last.end };
 }
 
 /** The innermost bracket of the failed construct that is still open. */

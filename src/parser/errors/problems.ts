@@ -3,7 +3,7 @@ import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
 import type { SourceFile, Span } from "../../diagnostics/span.ts";
 
 /** What is wrong, and what to do about it. */
-export type Complaint = Pick<Diagnostic, "message" | "help" | "notes">;
+export type Complaint = Pick<Diagnostic, "message" | "help" | "fixes" | "notes">;
 
 /** Ends the reading of a file: nothing after its place is worth reporting. */
 export class GiveUp extends Error {}

@@ -183,7 +183,7 @@ function groupByPrecedence(operands: readonly Expression[], operators: readonly 
 
 function numberValue(p: Parser, token: Token): ExpressionNode {
   return p.act(() => {
-    const number = readNumber(token.image);
+    const number = readNumber(p.spanOf(token));
     if ("kind" in number) return number;
     p.complain(p.spanOf(token), number);
     return { kind: "integer", text: "0", value: 0n };
@@ -192,9 +192,6 @@ function numberValue(p: Parser, token: Token): ExpressionNode {
 
 export function stringValue(p: Parser, token: Token): string {
   return p.act(() =>
-    readString(token.image, (offset, length, complaint) => {
-      const start = token.startOffset + offset;
-      p.complain({ ...p.spanOf(token), start, end: start + length }, complaint);
-    }),
+    readString(token.image, p.spanOf(token), (span, complaint) => p.complain(span, complaint)),
   );
 }

@@ -1,11 +1,12 @@
 /** What a read finds beyond the edge of a grid: a named rule, or a value. */
+import { replace } from "../../diagnostics/fixes.ts";
 import type * as ast from "../../parser/ast.ts";
 import type { Context } from "../context.ts";
 import { find } from "../declarations/scopes.ts";
 import { checkValue } from "../expressions/expressions.ts";
 import { checkEach, fail } from "../faults.ts";
 import type { BorderRule, Expression } from "../program.ts";
-import { declaredHere, listed, quote } from "../wording.ts";
+import { declaredHere, listed, meant, quote } from "../wording.ts";
 
 export const BORDER_RULES = ["circular", "clamp", "mirror", "symmetric"] as const;
 
@@ -56,14 +57,13 @@ export function checkRule(context: Context, syntax: ast.Expression | undefined, 
   }
   if (kind) return { kind };
   if (syntax.kind === "string") {
+    const unquoted = BORDER_RULES.find((rule) => rule === syntax.value) ?? HINTS.get(syntax.value);
     fail(syntax.span, "a border rule is written without quotes", {
       help: `give a value or one of ${listed(BORDER_RULES)}`,
+      fixes: (unquoted ? [unquoted] : BORDER_RULES).map((rule) => replace(syntax.span, rule)),
     });
   }
-  const meant = syntax.kind === "name" && !hider ? HINTS.get(syntax.name.text) : undefined;
-  if (meant)
-    fail(syntax.span, `there is no border rule named ${quote(syntax)}`, {
-      help: `did you mean \`${meant}\`?`,
-    });
+  const ours = syntax.kind === "name" && !hider ? HINTS.get(syntax.name.text) : undefined;
+  if (ours) fail(syntax.span, `there is no border rule named ${quote(syntax)}`, meant(syntax.span, ours));
   return { kind: "value", value: checkValue(context, syntax, of.type, `the border value of ${quote(of)}`) };
 }

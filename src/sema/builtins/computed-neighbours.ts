@@ -1,5 +1,6 @@
 /** `east(e, rule)` of any expression, which reads as if `e` were a field. A neighbour has none of this cell's locals. */
-import { spanText, type Span } from "../../diagnostics/span.ts";
+import { replace } from "../../diagnostics/fixes.ts";
+import { type Span, spanText } from "../../diagnostics/span.ts";
 import type * as ast from "../../parser/ast.ts";
 import { domainOf } from "../cells.ts";
 import type { Binding, CellContext, Context } from "../context.ts";
@@ -93,6 +94,7 @@ function requireNoLocals(
       `\`${name.text}\` is this cell's own ${what}, but ${syntax.kind === "name" ? "it" : quote(syntax)} is evaluated at a neighbour`,
       {
         help,
+        fixes: binding.kind === "index" ? [replace(name.span, `position().${"xyz"[binding.axis]}`)] : [],
         notes: [...declaredHere(name.text, binding.span), ...notes],
       },
     );

@@ -99,9 +99,11 @@ function checkStored(context: Context, call: Call, given: readonly ast.Expressio
     const meaning = find(context, head.name)?.kind;
     if (meaning === "variable" || meaning === "constant") return checkVariable(context, call, syntax);
     if (!meaning)
-      fail(head.span, `there is no field or variable named \`${head.name.text}\``, {
-        help: didYouMean(head.name.text, visibleNames(context)),
-      });
+      fail(
+        head.span,
+        `there is no field or variable named \`${head.name.text}\``,
+        didYouMean(head.name, visibleNames(context)),
+      );
     const binding = requireFieldOrPart(context, syntax, user);
     if (user === "load") requireWritable(binding, syntax);
     return { field: binding.field };

@@ -4,7 +4,7 @@ import type { Call } from "../expressions/calls.ts";
 import { computeFirst, domainOf, enterCells, isWholeField, outsideCells, requireHost } from "../cells.ts";
 import type { Context, Operand } from "../context.ts";
 import { asCondition, withDefaultType, whatItIs } from "../expressions/conversions.ts";
-import { helpForReal } from "../expressions/complex.ts";
+import { adviceForReal } from "../expressions/complex.ts";
 import { checkExpression } from "../expressions/expressions.ts";
 import { fail } from "../faults.ts";
 import { ownNode } from "../expressions/fields.ts";
@@ -82,9 +82,11 @@ function requireTerm(name: string, operand: Operand, takesVectors: boolean): Exp
   const { type, span } = operand.value;
   if (type.kind === "scalar" || (takesVectors && holdsFloating(type))) return withDefaultType(operand);
   const wanted = takesVectors ? "scalars or floating vectors" : "scalars";
-  return fail(span, `\`${name}\` needs ${wanted}, but ${whatItIs(operand)}`, {
-    help: isComplex(type) ? helpForReal(operand.value) : "take one part of it at a time",
-  });
+  return fail(
+    span,
+    `\`${name}\` needs ${wanted}, but ${whatItIs(operand)}`,
+    isComplex(type) ? adviceForReal(operand.value) : { help: "take one part of it at a time" },
+  );
 }
 
 /** The sums go to a field of their own, which the statement then reads. */

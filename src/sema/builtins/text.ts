@@ -1,5 +1,6 @@
 /** `printf`, `fprintf` and `format`, whose formats are checked against their values. */
-import type { Span } from "../../diagnostics/span.ts";
+import { replace } from "../../diagnostics/fixes.ts";
+import { type Span, spanText } from "../../diagnostics/span.ts";
 import type * as ast from "../../parser/ast.ts";
 import type { Call } from "../expressions/calls.ts";
 import { outsideCells, requireHost } from "../cells.ts";
@@ -65,7 +66,6 @@ export function checkLiteralText(
 
 function checkPieces(context: Context, [format, ...given]: readonly ast.Expression[]): FormatPiece[] {
   const written = checkLiteralText(context, format, "a format").value.match(PIECE) ?? [];
-  const isConversion = (piece: string): boolean => piece.startsWith("%") && piece !== "%%";
   const conversions = written.filter(isConversion);
   for (const conversion of conversions) requireKnown(conversion, format.span);
   if (conversions.length !== given.length) {
@@ -79,7 +79,12 @@ function checkPieces(context: Context, [format, ...given]: readonly ast.Expressi
     );
   }
   const values = checkEach(given, (syntax, index) =>
-    convertFor(context, conversions[index], checkExpression(context, syntax)),
+    convertFor(
+      context,
+      conversions[index],
+      checkExpression(context, syntax),
+      findConversion(format, index, conversions[index]),
+    ),
   );
   let next = 0;
   return written.map((piece) => {
@@ -99,7 +104,18 @@ function requireKnown(conversion: string, span: Span): void {
     fail(span, `\`${conversion}\` is too wide: a width or a precision is at most ${WIDEST}`);
 }
 
-function convertFor(context: Context, conversion: string, operand: Operand): Expression {
+/** Where the conversion of that number is written, unless a constant or an escape hides it. */
+function findConversion({ span }: ast.Expression, number: number, conversion: string): Span | undefined {
+  const found = [...spanText(span).matchAll(PIECE)].filter(([piece]) => isConversion(piece)).at(number);
+  if (found?.[0] !== conversion) return undefined;
+  return { ...span, start: span.start + found.index, end: span.start + found.index + conversion.length };
+}
+
+function isConversion(piece: string): boolean {
+  return piece.startsWith("%") && piece !== "%%";
+}
+
+function convertFor(context: Context, conversion: string, operand: Operand, place?: Span): Expression {
   const { value } = operand;
   const { type } = value;
   const wanted = /[diux]$/i.test(conversion)
@@ -115,5 +131,9 @@ function convertFor(context: Context, conversion: string, operand: Operand): Exp
   return fail(value.span, `\`${conversion}\` prints ${wanted}, but ${whatItIs(operand)}`, {
     help:
       type.kind === "scalar" || type.kind === "string" ? `use \`${fitting}\`` : "print its parts one by one",
+    fixes:
+      place && (type.kind === "scalar" || type.kind === "string")
+        ? [replace(place, conversion.replace(/l*.$/, fitting[1]))]
+        : [],
   });
 }

@@ -1,4 +1,5 @@
 /** Replaces the values of top-level constants with those that `-D NAME=VALUE` gives. */
+import { closestName } from "../../diagnostics/suggest.ts";
 import type * as ast from "../../parser/ast.ts";
 import { parse } from "../../parser/parse.ts";
 import { checkInitializer } from "../expressions/constructors.ts";
@@ -7,7 +8,6 @@ import { checkExpression } from "../expressions/expressions.ts";
 import { attempt, type Reporter } from "../faults.ts";
 import { constant, convert } from "../nodes.ts";
 import { aType, holdsFloating, isScalar, STRING } from "../types.ts";
-import { didYouMean } from "../wording.ts";
 
 /** Arranges for the constants to take their new values when they are checked, which adds to `usageErrors`. */
 export function applyDefines(
@@ -19,7 +19,8 @@ export function applyDefines(
     const refuse = (why: string): number => usageErrors.push(`-D ${name}=${text}: ${why}`);
     const original = namespace.constants.get(name);
     if (!original) {
-      const suggestion = didYouMean(name, namespace.constants.keys());
+      const closest = closestName(name, namespace.constants.keys());
+      const suggestion = closest && `did you mean \`${closest}\`?`;
       refuse(
         `the program has no top-level \`const\` named \`${name}\`${suggestion ? `; ${suggestion}` : ""}`,
       );

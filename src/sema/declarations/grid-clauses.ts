@@ -1,8 +1,10 @@
 /** The `spacing` and `origin` in a grid's declaration. */
+import { remove } from "../../diagnostics/fixes.ts";
 import type * as ast from "../../parser/ast.ts";
 import type { Context } from "../context.ts";
 import { checkValue } from "../expressions/expressions.ts";
 import { checkEach, fail } from "../faults.ts";
+import { divideFloating } from "../fixes.ts";
 import type { Coordinates, Expression, Grid } from "../program.ts";
 import { DOUBLE } from "../types.ts";
 
@@ -14,7 +16,10 @@ export function checkGridClauses(
   const checked = new Map<string, Expression[]>();
   for (const { word, values, span } of clauses) {
     if (checked.has(word.text))
-      fail(span, `\`${grid.name}\` has its \`${word.text}\` already`, { help: "leave out one of the two" });
+      fail(span, `\`${grid.name}\` has its \`${word.text}\` already`, {
+        help: "leave out one of the two",
+        fixes: [remove(span)],
+      });
     if (values.length !== grid.rank) {
       fail(
         span,
@@ -41,5 +46,6 @@ function checkNumber(context: Context, word: string, syntax: ast.Expression): Ex
   const dividesIntegers = known === 0 && syntax.kind === "binary" && syntax.operator === "/";
   return fail(syntax.span, `a grid's ${word} is ${demand}, but this is ${known}`, {
     help: dividesIntegers ? "a quotient of integers is rounded towards zero: write `1.0 / n`" : undefined,
+    fixes: dividesIntegers ? divideFloating(syntax.span, "double") : [],
   });
 }

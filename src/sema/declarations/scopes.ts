@@ -1,12 +1,14 @@
 /** Declaring and finding the names of variables, constants, grids and fields. */
+import { replace } from "../../diagnostics/fixes.ts";
 import type * as ast from "../../parser/ast.ts";
 import { describeCells } from "../cells.ts";
 import type { Binding, Context, FieldBinding, Meaning, Scope } from "../context.ts";
 import { abandon, fail, report, warn } from "../faults.ts";
+import { dropConst } from "../fixes.ts";
 import type { Grid } from "../program.ts";
 import { noteBinding, noteDeclaration } from "../survey.ts";
 import { findConstant } from "./top-level.ts";
-import { declaredHere, didYouMean, quote } from "../wording.ts";
+import { declaredHere, didYouMean, meant, quote } from "../wording.ts";
 
 function* scopesOf(context: Context): Generator<Scope> {
   for (let scope: Scope | undefined = context.scope; scope; scope = scope.parent) yield scope;
@@ -94,18 +96,14 @@ export function requireGrid(context: Context, name: ast.Name, helpIfUnknown?: st
   if (!binding) {
     const grids = visibleNames(context, "grid");
     const usual =
-      grids.length === 1
-        ? `did you mean \`${grids[0]}\`?`
-        : `declare it: \`uniform grid ${name.text}[nx, ny];\``;
-    fail(name.span, `there is no grid named \`${name.text}\``, {
-      help: didYouMean(name.text, grids) ?? helpIfUnknown ?? usual,
-    });
+      grids.length === 1 && !helpIfUnknown
+        ? meant(name.span, grids[0])
+        : { help: helpIfUnknown ?? `declare it: \`uniform grid ${name.text}[nx, ny];\`` };
+    fail(name.span, `there is no grid named \`${name.text}\``, didYouMean(name, grids) ?? usual);
   }
+  const own = binding.kind === "field" && !binding.gridless ? binding.field.grid.name : undefined;
   return fail(name.span, `\`${name.text}\` is ${describeBinding(binding)}, not a grid`, {
-    help:
-      binding.kind === "field" && !binding.gridless
-        ? `its grid is \`${binding.field.grid.name}\``
-        : undefined,
+    ...(own && { help: `its grid is \`${own}\``, fixes: [replace(name.span, own)] }),
     notes: declaredHere(name.text, binding.span),
   });
 }
@@ -121,8 +119,8 @@ export function requireField(context: Context, syntax: ast.Expression, user: str
   const binding = find(context, syntax.name);
   if (binding?.kind === "field") return binding;
   if (!binding) {
-    const help = didYouMean(text, visibleNames(context, "field"));
-    fail(syntax.span, `there is no field named \`${text}\``, { help });
+    const advice = didYouMean(syntax.name, visibleNames(context, "field"));
+    fail(syntax.span, `there is no field named \`${text}\``, advice);
   }
   return fail(syntax.span, `\`${user}\` needs a field here, but \`${text}\` is ${describeBinding(binding)}`, {
     notes: declaredHere(text, binding.span),
@@ -133,6 +131,7 @@ export function requireWritable({ field, readOnly }: FieldBinding, at: Pick<ast.
   if (!readOnly) return;
   fail(at.span, `the field \`${field.name}\` is \`const\`, so it cannot be written`, {
     help: "remove the `const` from its declaration, or write to a copy",
+    fixes: dropConst(field.span),
     notes: declaredHere(field.name, field.span),
   });
 }

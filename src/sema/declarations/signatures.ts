@@ -1,4 +1,5 @@
 /** A function's parameters and result, with the further rules for `main`, `export` and `extern`. */
+import { replace } from "../../diagnostics/fixes.ts";
 import type * as ast from "../../parser/ast.ts";
 import { domainOf, outsideCells } from "../cells.ts";
 import { checkInitializer } from "../expressions/constructors.ts";
@@ -130,6 +131,7 @@ function checkParameterGrid(
   if (earlier?.kind === "grid") {
     fail(placement.span, `an earlier parameter has already given the sizes of \`${name.text}\``, {
       help: `for the same grid write \`@${site.text} ${name.text} ${field.text}\`; for another grid, use another name`,
+      fixes: [replace(placement.span, `@${site.text} ${name.text}`)],
       notes: declaredHere(name.text, earlier.span),
     });
   }

@@ -1,4 +1,5 @@
 /** Types as they are written: names, array sizes and structs. */
+import { add,before } from "../../diagnostics/fixes.ts";
 import type { Span } from "../../diagnostics/span.ts";
 import type * as ast from "../../parser/ast.ts";
 import type { Context } from "../context.ts";
@@ -9,7 +10,7 @@ import type { Member, Type } from "../program.ts";
 import { reportRepeat } from "./scopes.ts";
 import { findType } from "./top-level.ts";
 import { BUILT_IN_TYPES, contentsOf, holdsString, typeName } from "../types.ts";
-import { didYouMean, quote } from "../wording.ts";
+import { didYouMean, meant, quote } from "../wording.ts";
 
 /** Every scalar of a value is a register, a stack slot or a plane of its own. */
 const MOST_SCALARS = 2 ** 20;
@@ -49,7 +50,7 @@ export function resolveType(context: Context, name: ast.Name): Type {
   if (type) return type;
   if (name.text === "grid") {
     fail(name.span, "`grid` is not a type", {
-      help: "declare a grid as `uniform grid G[nx, ny];`; a function gets it with a field: `float@cell G[nx, ny] u`",
+      help: "declare a grid as `uniform grid G[nx, ny];`; a function gets it with a field: `float@cell G[nx, ny] u`", fixes: [add(before(name.span, "uniform "))],
     });
   }
   if (name.text === "along") {
@@ -59,9 +60,11 @@ export function resolveType(context: Context, name: ast.Name): Type {
   }
   const ours = HINTS.get(name.text);
   const known = [...context.namespace.types.keys(), ...BUILT_IN_TYPES.keys()];
-  return fail(name.span, `there is no type named \`${name.text}\``, {
-    help: ours ? `did you mean \`${ours}\`?` : didYouMean(name.text, known),
-  });
+  return fail(
+    name.span,
+    `there is no type named \`${name.text}\``,
+    ours ? meant(name.span, ours) : didYouMean(name, known),
+  );
 }
 
 /** The type that `type declarator` gives to a variable, a member or a field's elements. */

@@ -1,5 +1,6 @@
 /** Checks a name with any members and subscripts after it, such as `p[i, j].v.x`. */
-import type { Span } from "../../diagnostics/span.ts";
+import { gap, replace, rewrite } from "../../diagnostics/fixes.ts";
+import { type Span, spanText } from "../../diagnostics/span.ts";
 import type * as ast from "../../parser/ast.ts";
 import { isNamedRule } from "../builtins/border-rules.ts";
 import type { Context, FieldBinding, Operand } from "../context.ts";
@@ -54,10 +55,16 @@ export function selectMember(context: Context, of: Operand, name: ast.Name, span
   const names = type.kind === "struct" ? type.members.map((each) => each.name) : AXES.slice(0, type.size);
   const index = names.indexOf(name.text);
   if (index < 0) {
-    fail(name.span, `${aType(type)} has no member \`${name.text}\``, {
-      help:
-        (isComplex(type) ? undefined : didYouMean(name.text, names)) ?? `its members are ${listed(names)}`,
-    });
+    const part = isComplex(type) ? names.filter((each) => name.text.toLowerCase().startsWith(each)) : [];
+    const all = {
+      help: `its members are ${listed(names)}`,
+      fixes: part.map((each) => replace(name.span, each)),
+    };
+    fail(
+      name.span,
+      `${aType(type)} has no member \`${name.text}\``,
+      (isComplex(type) ? undefined : didYouMean(name, names)) ?? all,
+    );
   }
   return partOf(of, member(of.value, index, span));
 }
@@ -119,7 +126,12 @@ function refuseMisplacedIndices(context: Context, syntax: Subscript): void {
   const message = members
     ? `the cell's indices come straight after \`${name}\`, before its members`
     : `the field \`${name}\` takes all its indices in one pair of brackets`;
-  fail(syntax.span, message, { help: `write \`${name}[${indices.map(excerpt).join(", ")}]${members}\`` });
+  fail(syntax.span, message, {
+    help: `write \`${name}[${indices.map(excerpt).join(", ")}]${members}\``,
+    fixes: [
+      replace(syntax.span, `${name}[${indices.map(({ span }) => spanText(span)).join(", ")}]${members}`),
+    ],
+  });
 }
 
 export function selectEntry(context: Context, of: Operand, indices: readonly Operand[], span: Span): Operand {
@@ -131,6 +143,14 @@ export function selectEntry(context: Context, of: Operand, indices: readonly Ope
   if (indices.length > 1) {
     fail(span, "an array takes one index in each pair of brackets", {
       help: `write \`${excerpt(of.value)}${indices.map(({ value }) => `[${excerpt(value)}]`).join("")}\``,
+      fixes: [
+        rewrite(
+          span,
+          ...indices
+            .slice(1)
+            .map(({ value }, n) => ({ span: gap(indices[n].value.span, value.span), text: "][" })),
+        ),
+      ],
     });
   }
   const index = asInteger(indices[0], "an index");

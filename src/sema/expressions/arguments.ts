@@ -1,5 +1,6 @@
 /** Matches a call's arguments to the function's parameters. */
 import type * as ast from "../../parser/ast.ts";
+import { markParameter } from "../fixes.ts";
 import type { Call } from "./calls.ts";
 import type { Context } from "../context.ts";
 import { whatItIs } from "./conversions.ts";
@@ -111,7 +112,11 @@ function checkFieldArgument(
   }
   if (readOnly && parameter.access !== "const") {
     const help = `if \`${callee.name}\` only reads it, mark the parameter \`const\``;
-    fail(syntax.span, `\`${field.name}\` is \`const\`, but ${subject} is not`, { help, notes });
+    fail(syntax.span, `\`${field.name}\` is \`const\`, but ${subject} is not`, {
+      help,
+      fixes: markParameter(wanted.span, "const"),
+      notes,
+    });
   }
   firstOnGrid.set(wanted.grid, first ?? field);
   return field;

@@ -1,8 +1,10 @@
 /** Calls: of the program's functions, of types and of built-in functions. */
+import { add, after, replace } from "../../diagnostics/fixes.ts";
 import type * as ast from "../../parser/ast.ts";
 import { checkArguments, requireArgumentCount } from "./arguments.ts";
 import { builtInNames, findBuiltIn } from "../builtins/index.ts";
 import { computeFirst, domainOf, isWholeField, outsideCells } from "../cells.ts";
+import { bracketArguments, translateCall } from "./call-fixes.ts";
 import { checkConstruction } from "./constructors.ts";
 import type { Context, FunctionEntry, Instance, Operand } from "../context.ts";
 import { abandon, fail } from "../faults.ts";
@@ -14,7 +16,7 @@ import { findFunction, hidesBuiltIn } from "../declarations/top-level.ts";
 import { addCall } from "../declarations/callers.ts";
 import { typeNamed } from "../declarations/type-syntax.ts";
 import { BUILT_IN_TYPES, hasEntries } from "../types.ts";
-import { declaredHere, didYouMean, excerpt } from "../wording.ts";
+import { declaredHere, didYouMean, excerpt, meant } from "../wording.ts";
 import { headOf } from "./paths.ts";
 
 export type Call = Extract<ast.Expression, { kind: "call" }>;
@@ -75,15 +77,21 @@ const HINTS: ReadonlyMap<string, string> = new Map(
       "value_and_grad",
       "vjp",
     ],
-    "did you mean `conj`?": ["conjg", "conjugate"],
-    "did you mean `arg`?": ["angle", "phase"],
-    "did you mean `log`?": ["ln"],
-    "did you mean `clamp`?": ["clip"],
-    "did you mean `max`?": ["maximum", "maxval"],
-    "did you mean `min`?": ["minimum", "minval"],
-    "did you mean `length`?": ["norm"],
-    "did you mean `clock`?": ["time"],
   }).flatMap(([help, names]) => names.map((name) => [name, help] as const)),
+);
+
+/** Other languages' names for built-in functions. */
+const SYNONYMS: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    conj: ["conjg", "conjugate"],
+    arg: ["angle", "phase"],
+    log: ["ln"],
+    clamp: ["clip"],
+    max: ["maximum", "maxval"],
+    min: ["minimum", "minval"],
+    length: ["norm"],
+    clock: ["time"],
+  }).flatMap(([ours, theirs]) => theirs.map((name) => [name, ours] as const)),
 );
 
 /** A call whose value is used. */
@@ -131,15 +139,28 @@ function refuseUnknown(context: Context, call: Call): never {
       help: takesIndices
         ? `indices go in square brackets: \`${text}[${given}]\``
         : `to multiply, write \`${text} * (${given})\``,
+      fixes: takesIndices
+        ? bracketArguments(call)
+        : call.arguments.length === 1
+          ? [add(after(span, " * "))]
+          : [],
       notes: declaredHere(text, binding.span),
     });
   }
   const { functions, types } = context.namespace;
   const known = [...functions.keys(), ...types.keys(), ...builtInNames(), ...BUILT_IN_TYPES.keys()];
   const untagged = text.replace(/f$/, "").replace(/^c(?=(abs|arg|exp|log|sqrt)$)/, "");
-  const fromC = findBuiltIn(untagged) && `write \`${untagged}\`, which works in its arguments' type`;
-  return fail(span, `there is no function named \`${text}\``, {
-    help: HINTS.get(text) ?? fromC ?? didYouMean(text, known),
+  const [message, help, synonym] = [
+    `there is no function named \`${text}\``,
+    HINTS.get(text),
+    SYNONYMS.get(text),
+  ];
+  if (synonym) fail(span, message, meant(span, synonym));
+  if (help) fail(span, message, { help, fixes: translateCall(call) });
+  if (!findBuiltIn(untagged)) fail(span, message, didYouMean(call.callee, known));
+  return fail(span, message, {
+    help: `write \`${untagged}\`, which works in its arguments' type`,
+    fixes: [replace(span, untagged)],
   });
 }
 

@@ -3,7 +3,8 @@ import type { Span } from "../../diagnostics/span.ts";
 import type { ComparisonOperator } from "../../numeric/scalar.ts";
 import type { Context, Operand } from "../context.ts";
 import { findLibraryFunction } from "../declarations/library.ts";
-import { fail } from "../faults.ts";
+import { type Advice, fail } from "../faults.ts";
+import { passTo, followWith } from "../fixes.ts";
 import { build, compare, conditional, fold, member, number, share, truth, unary } from "../nodes.ts";
 import type { Expression, Type } from "../program.ts";
 import { complexOf, isComplex, scalarType, type ComplexType } from "../types.ts";
@@ -21,18 +22,21 @@ export function isOneNumber(type: Type): boolean {
   return type.kind === "scalar" || isComplex(type);
 }
 
-export function helpForReal(value: Expression): string {
+export function adviceForReal(value: Expression): Advice {
   const text = excerpt(value);
   const whole = /^[\p{L}\d_.]+$/u.test(text) ? text : `(${text})`;
-  return `say which real number you mean: \`${whole}.re\`, \`${whole}.im\` or \`abs(${text})\``;
+  return {
+    help: `say which real number you mean: \`${whole}.re\`, \`${whole}.im\` or \`abs(${text})\``,
+    fixes: [followWith(value.span, ".re"), followWith(value.span, ".im"), passTo("abs", value.span)],
+  };
 }
 
 /** For an operator or function that takes only reals. */
-export function helpWithoutComplex(name: string, value: Expression): string {
-  if (name === "pow" || name === "^") return "for a power, multiply, or write `exp(p * log(z))`";
-  if (/^(sin|cos|tan)h?$/.test(name)) return "write it with `exp`, which takes complex numbers";
-  if (/^is(nan|inf|finite)$/.test(name)) return "test `.re` and `.im`";
-  return helpForReal(value);
+export function adviceWithoutComplex(name: string, value: Expression): Advice {
+  if (name === "pow" || name === "^") return { help: "for a power, multiply, or write `exp(p * log(z))`" };
+  if (/^(sin|cos|tan)h?$/.test(name)) return { help: "write it with `exp`, which takes complex numbers" };
+  if (/^is(nan|inf|finite)$/.test(name)) return { help: "test `.re` and `.im`" };
+  return adviceForReal(value);
 }
 
 /** `re` and `im`. The number must be `share`d. */
@@ -132,9 +136,7 @@ export function compareComplex(
 ): Operand {
   if (operator !== "==" && operator !== "!=") {
     const [{ value }] = operands.filter((operand) => isComplex(operand.value.type));
-    fail(span, `complex numbers have no order, so \`${operator}\` cannot compare them`, {
-      help: helpForReal(value),
-    });
+    fail(span, `complex numbers have no order, so \`${operator}\` cannot compare them`, adviceForReal(value));
   }
   const value = share(unifyComplex(context, operands, { name: operator, span }), (shared) => {
     const [a, b] = shared.map(partsOf);

@@ -3,7 +3,7 @@ import type { Span } from "../../diagnostics/span.ts";
 import type * as ast from "../../parser/ast.ts";
 import type { Context, Operand } from "../context.ts";
 import { withDefaultType, whatItIs } from "./conversions.ts";
-import { helpForReal, isOneNumber, toComplex } from "./complex.ts";
+import { adviceForReal, isOneNumber, toComplex } from "./complex.ts";
 import { checkExpression, checkValue } from "./expressions.ts";
 import { checkEach, fail } from "../faults.ts";
 import { requireConvertible } from "./floating-range.ts";
@@ -49,7 +49,7 @@ function cast(operand: Operand, type: Type): Expression {
   const { value } = operand;
   if (sameType(value.type, type)) return value;
   const refusal = `${whatItIs(operand)}, which cannot be cast to \`${typeName(type)}\``;
-  if (isComplex(value.type) && isNumeric(type)) fail(value.span, refusal, { help: helpForReal(value) });
+  if (isComplex(value.type) && isNumeric(type)) fail(value.span, refusal, adviceForReal(value));
   if (isComplex(type)) fail(value.span, refusal, { help: `give both parts: \`${type.name}(re, im)\`` });
   if (!isNumeric(type) || !isNumeric(value.type))
     fail(value.span, refusal, { help: type.kind === "string" ? 'write `format("%g", x)`' : undefined });

@@ -1,10 +1,12 @@
 /** How values of different types meet: in operators, in assignments and as conditions. */
-import type { Span } from "../../diagnostics/span.ts";
+import { replace, wrap } from "../../diagnostics/fixes.ts";
+import { type Span, spanText } from "../../diagnostics/span.ts";
 import { highest, lowest } from "../../numeric/arithmetic.ts";
 import { isFloating, type ScalarType } from "../../numeric/scalar.ts";
 import type { Context, Operand } from "../context.ts";
-import { helpForReal, helpWithoutComplex, isOneNumber, toComplex } from "./complex.ts";
-import { fail, warn } from "../faults.ts";
+import { passTo, divideFloating, compareInText } from "../fixes.ts";
+import { adviceForReal, adviceWithoutComplex, isOneNumber, toComplex } from "./complex.ts";
+import { type Advice, fail, warn } from "../faults.ts";
 import { requireConvertible } from "./floating-range.ts";
 import { compareWithZero, convert, spread } from "../nodes.ts";
 import type { Expression, Type } from "../program.ts";
@@ -108,9 +110,11 @@ export function requireNumeric(operand: Operand, name: string): NumericType {
     struct: "work on its members",
   };
   if (isComplex(type))
-    fail(span, `\`${name}\` needs real numbers, but ${whatItIs(operand)}`, {
-      help: helpWithoutComplex(name, operand.value),
-    });
+    fail(
+      span,
+      `\`${name}\` needs real numbers, but ${whatItIs(operand)}`,
+      adviceWithoutComplex(name, operand.value),
+    );
   const wanted = type.kind === "string" ? "numbers" : "scalars or vectors";
   return fail(span, `\`${name}\` needs ${wanted}, but ${whatItIs(operand)}`, { help: helps[type.kind] });
 }
@@ -133,6 +137,7 @@ export function convertImplicitly(context: Context, operand: Operand, type: Nume
       `${quote(value)} divides integers, so it drops the fraction before it becomes floating`,
       {
         help: `make one side floating, as in \`1.0 / n\` or \`${type.scalar}(a) / b\`; if you mean to drop it, cast the quotient`,
+        fixes: [...divideFloating(value.span, type.scalar), passTo(type.scalar, value.span)],
       },
     );
   }
@@ -151,25 +156,32 @@ export function convertForAssignment(
   if (!operand.untyped && sameType(value.type, type)) return value;
   const mismatch = `${target} is ${aType(type)}, but ${whatItIs(operand)}`;
   if (isComplex(type) && isOneNumber(value.type)) return toComplex(context, operand, type);
-  if (!isNumeric(type) || !isNumeric(value.type))
-    fail(value.span, mismatch, { help: helpForMismatch(value, type) });
+  if (!isNumeric(type) || !isNumeric(value.type)) fail(value.span, mismatch, adviceForMismatch(value, type));
   if (value.type.kind === "vector" && (type.kind !== "vector" || type.size !== value.type.size))
     fail(value.span, mismatch, { help: "pick the components that you want, such as `.x`" });
   if (type.scalar === "bool") {
     const help =
       value.kind === "constant" ? "write `true` or `false`" : "compare it with 0, or cast it with `bool(…)`";
-    fail(value.span, mismatch, { help });
+    const fix =
+      value.kind === "constant" && /^[01]$/.test(spanText(value.span))
+        ? replace(value.span, String(Boolean(value.value)))
+        : passTo("bool", value.span);
+    fail(value.span, mismatch, { help, fixes: [fix] });
   }
   if (!isFloating(type.scalar)) requireIntegerFor(operand, type, mismatch);
   return convertImplicitly(context, operand, type);
 }
 
-function helpForMismatch(value: Expression, type: Type): string | undefined {
-  if (isComplex(value.type) && isNumeric(type)) return helpForReal(value);
-  if (type.kind === "struct") return `build one with \`${type.name}(…)\``;
-  if (type.kind === "array" && value.type.kind !== "array") return "set its entries one by one, in a loop";
+function adviceForMismatch(value: Expression, type: Type): Advice | undefined {
+  if (isComplex(value.type) && isNumeric(type)) return adviceForReal(value);
+  if (type.kind === "struct") return { help: `build one with \`${type.name}(…)\`` };
+  if (type.kind === "array" && value.type.kind !== "array")
+    return { help: "set its entries one by one, in a loop" };
   if (type.kind === "string" && value.type.kind === "scalar")
-    return `write \`format("%g", ${excerpt(value)})\``;
+    return {
+      help: `write \`format("%g", ${excerpt(value)})\``,
+      fixes: [wrap(value.span, 'format("%g", ', ")")],
+    };
   return undefined;
 }
 
@@ -177,12 +189,16 @@ function requireIntegerFor(operand: Operand, type: NumericType, mismatch: string
   const { value, untyped } = operand;
   const cast = `\`${typeName(type)}(${excerpt(value)})\``;
   if (holdsFloating(value.type))
-    fail(value.span, mismatch, { help: `to drop the fraction, cast it: ${cast}` });
+    fail(value.span, mismatch, {
+      help: `to drop the fraction, cast it: ${cast}`,
+      fixes: [passTo(typeName(type), value.span)],
+    });
   if (!untyped || fits(value, type.scalar)) return;
   const subject = value.kind === "constant" ? `${String(value.value)} does` : `${quote(value)} may`;
   const range = `${lowest(type.scalar)} to ${highest(type.scalar)}`;
   fail(value.span, `${subject} not fit in ${aType(type)}, which holds ${range}`, {
     help: `use a wider type or, to wrap it around, cast it: ${cast}`,
+    fixes: [passTo(typeName(type), value.span)],
   });
 }
 
@@ -192,6 +208,7 @@ export function asCondition(operand: Operand): Expression {
   if (isIntegral(value.type)) return compareWithZero("!=", withDefaultType(operand));
   return fail(value.span, `a condition is a \`bool\` or an integer, but ${whatItIs(operand)}`, {
     help: value.type.kind === "scalar" ? `compare it: \`${excerpt(value)} != 0\`` : undefined,
+    fixes: value.type.kind === "scalar" ? [compareInText(value.span)] : [],
   });
 }
 
@@ -204,6 +221,7 @@ export function asInteger(operand: Operand, role: string): Expression {
         value.type.kind === "scalar"
           ? `to drop the fraction, cast it: \`int(${excerpt(value)})\``
           : undefined,
+      fixes: value.type.kind === "scalar" ? [passTo("int", value.span)] : [],
     });
   }
   const value = withDefaultType(operand);

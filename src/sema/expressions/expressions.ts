@@ -1,4 +1,6 @@
 /** The entry to checking any expression. */
+import { after, rewrite } from "../../diagnostics/fixes.ts";
+import { spanText } from "../../diagnostics/span.ts";
 import type { ComparisonOperator } from "../../numeric/scalar.ts";
 import type * as ast from "../../parser/ast.ts";
 import { checkAccess } from "./access.ts";
@@ -118,5 +120,6 @@ function refuseChain(syntax: Binary): void {
   const { right: middle } = left;
   fail(syntax.span, "comparisons cannot be chained", {
     help: `write \`${excerpt(left)} && ${excerpt(middle)} ${operator} ${excerpt(right)}\``,
+    fixes: [rewrite(syntax.span, after(middle.span, ` && ${spanText(middle.span)}`))],
   });
 }

@@ -1,7 +1,9 @@
 /** Checks a use of a field. Its bare name means the element at the running cell, its "own"; `u[i, j]` means any. */
+import type { Fix } from "../../diagnostics/diagnostic.ts";
 import type { Span } from "../../diagnostics/span.ts";
 import type * as ast from "../../parser/ast.ts";
 import type { Cells, Context, FieldBinding, Operand } from "../context.ts";
+import { passTo } from "../fixes.ts";
 import { asInteger, whatItIs } from "./conversions.ts";
 import { fail, warn } from "../faults.ts";
 import { build, components, constantNumber, number, share } from "../nodes.ts";
@@ -29,6 +31,7 @@ export function ownElement(context: Context, { field }: FieldBinding, span: Span
     const [theirs, ours] = [elementsName(field.site), elementsName(cells.domain.site)];
     fail(span, `\`${name}\` lies on ${theirs}, but this runs over ${ours}`, {
       help: helpAcrossSites(field, cells.domain.site),
+      fixes: readAcrossSites(field, cells.domain.site, span),
       notes: [...declaredHere(name, field.span), ...cells.origin],
     });
   }
@@ -45,6 +48,15 @@ export function helpAcrossSites({ name, site }: Field, from: readonly boolean[])
   }
   const offsets = site.map((_, axis) => (differing.includes(axis) ? "0.5" : "0"));
   return `reach it with half-cell offsets: \`shift(${name}, ${offsets.join(", ")})\``;
+}
+
+/** One fix for each of the two nearest elements, where they lie along one axis. */
+function readAcrossSites({ site }: Field, from: readonly boolean[], span: Span): Fix[] {
+  const differing = site.flatMap((back, axis) => (back === from[axis] ? [] : [axis]));
+  const isWritten = /^\s*(\.\s*\w+\s*)*([-+*/%&|^]?=(?!=)|\+\+|--)/.test(
+    span.file.text.slice(span.end, span.end + 100),
+  );
+  return differing.length === 1 && !isWritten ? COMPASS[differing[0]].map((name) => passTo(name, span)) : [];
 }
 
 export function requireOwnGrid(cells: Cells, field: Field, span: Span): void {

@@ -1,4 +1,5 @@
 /** Checks number literals. One without a suffix is "untyped": it takes the type of whatever it is combined with. */
+import { replace } from "../../diagnostics/fixes.ts";
 import { highest, parseFloatLiteral } from "../../numeric/arithmetic.ts";
 import type * as ast from "../../parser/ast.ts";
 import type { Operand } from "../context.ts";
@@ -20,6 +21,12 @@ export function checkInteger(syntax: Literal<"integer">, negated = false): Opera
   if (value > limit + BigInt(negated && type === LONG) && !isPattern) {
     fail(span, `${quote(syntax)} is too large for ${aType(type)}, which holds at most ${limit}`, {
       help: suffix === "u" ? "leave out the `u`" : "write it as a floating value, such as `1e20`",
+      fixes:
+        suffix === "u"
+          ? [replace(span, syntax.text)]
+          : /^\d+$/.test(syntax.text)
+            ? [replace(span, `${syntax.text}.0`)]
+            : [],
     });
   }
   return {

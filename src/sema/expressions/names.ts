@@ -1,4 +1,5 @@
 /** What a name means as a value. */
+import { replace } from "../../diagnostics/fixes.ts";
 import type * as ast from "../../parser/ast.ts";
 import { BORDER_RULES } from "../builtins/border-rules.ts";
 import { findBuiltIn } from "../builtins/index.ts";
@@ -17,14 +18,13 @@ export const BUILT_IN_CONSTANTS: ReadonlyMap<string, number> = new Map([
   ["nan", NaN],
 ]);
 
-/** Names from other languages. */
+/** Other languages' names for constants. */
+const SYNONYMS: ReadonlyMap<string, string> = new Map(
+  Object.entries({ M_PI: "pi", PI: "pi", INFINITY: "inf", HUGE_VAL: "inf", True: "true", False: "false" }),
+);
+
+/** Other names from other languages. */
 const HINTS: ReadonlyMap<string, string> = new Map([
-  ["M_PI", "write `pi`"],
-  ["PI", "write `pi`"],
-  ["INFINITY", "write `inf`"],
-  ["HUGE_VAL", "write `inf`"],
-  ["True", "write `true`"],
-  ["False", "write `false`"],
   ["stderr", '`fprintf` takes a path: write `"/dev/stderr"`'],
   ["color", "only a `renderall` has a `color`"],
   ...["np", "numpy", "math", "std"].map(
@@ -80,7 +80,7 @@ function refuseUnknown(context: Context, { text, span }: ast.Name): never {
       help: `it follows a field: \`east(u, ${text})\``,
     });
   }
-  const suggestion = didYouMean(text, [
+  const suggestion = didYouMean({ text, span }, [
     ...visibleNames(context),
     ...BUILT_IN_CONSTANTS.keys(),
     ...BORDER_RULES,
@@ -91,11 +91,18 @@ function refuseUnknown(context: Context, { text, span }: ast.Name): never {
     fail(span, `\`${text}\` is a type, not a value`, { help: `make one with \`${text}(…)\`` });
   if (["I", "_Complex_I"].includes(text)) {
     const unit = "the imaginary unit is `cdouble(0, 1)`";
-    fail(span, `\`${text}\` is not declared`, { help: suggestion ? `${suggestion} If not, ${unit}` : unit });
+    fail(span, `\`${text}\` is not declared`, {
+      help: suggestion ? `${suggestion.help} If not, ${unit}` : unit,
+      fixes: [...(suggestion?.fixes ?? []), replace(span, "cdouble(0, 1)")],
+    });
   }
   const unbound = context.cells?.kind === "forall" && ["i", "j", "k"].includes(text);
   const usual = unbound
     ? "name the cell's indices in the header: `forall cells (i, j) in G`"
     : `declare it before this, with its type: \`float ${text};\``;
-  return fail(span, `\`${text}\` is not declared`, { help: suggestion ?? HINTS.get(text) ?? usual });
+  const synonym = SYNONYMS.get(text);
+  const advice = synonym
+    ? { help: `write \`${synonym}\``, fixes: [replace(span, synonym)] }
+    : { help: HINTS.get(text) ?? usual };
+  return fail(span, `\`${text}\` is not declared`, suggestion ?? advice);
 }

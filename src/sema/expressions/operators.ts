@@ -1,8 +1,11 @@
 /** Operators on checked operands, with the rule for fused multiply-adds. */
-import type { Span } from "../../diagnostics/span.ts";
+import type { Fix } from "../../diagnostics/diagnostic.ts";
+import { replace } from "../../diagnostics/fixes.ts";
+import { type Span, spanText } from "../../diagnostics/span.ts";
 import { isFloating, type ArithmeticOperator, type ComparisonOperator } from "../../numeric/scalar.ts";
 import type * as ast from "../../parser/ast.ts";
 import type { Context, Operand } from "../context.ts";
+import { isOperand, callInstead } from "../fixes.ts";
 import {
   asCondition,
   commonShape,
@@ -43,6 +46,7 @@ export function applyUnary(operator: ast.UnaryOperator, operand: Operand, span: 
     if (scalar === "bool") {
       fail(span, "`~` flips the bits of an integer, and cannot be used on a `bool`", {
         help: `\`!\` means "not": write \`!${excerpt(operand.value)}\``,
+        fixes: [replace(span, spanText(span).replace("~", "!"))],
       });
     }
     requireIntegers(operator, [operand]);
@@ -60,11 +64,22 @@ const HELP_FOR_FLOATING: Readonly<Record<string, string>> = {
   "|": "to join conditions, write `||`",
 };
 
+function fixesForFloating(operator: string, left: Span, right: Span): Fix[] {
+  if (operator === "%")
+    return ["mod", "fmod"].flatMap((callee) => callInstead(callee, operator, left, right));
+  // `^` binds loosely, so in `2 * x ^ 2` its operands are not those of the power that is meant.
+  return operator === "^" && isOperand(left) && isOperand(right)
+    ? callInstead("pow", operator, left, right)
+    : [];
+}
+
 function requireIntegers(operator: string, operands: readonly Operand[]): void {
   const floating = operands.find(({ value }) => holdsFloating(value.type));
   if (!floating) return;
   fail(floating.value.span, `\`${operator}\` needs integers, but ${whatItIs(floating)}`, {
     help: HELP_FOR_FLOATING[operator],
+    fixes:
+      operands.length === 2 ? fixesForFloating(operator, operands[0].value.span, operands[1].value.span) : [],
   });
 }
 

@@ -1,5 +1,6 @@
 /** Checks `forall` and `renderall`: their grid, part and indices, and then their body. */
-import { spanText, type Span } from "../../diagnostics/span.ts";
+import { remove, replace } from "../../diagnostics/fixes.ts";
+import { type Span, spanText } from "../../diagnostics/span.ts";
 import { SITE_OF_ELEMENTS } from "../../parser/ast.ts";
 import type * as ast from "../../parser/ast.ts";
 import { enterCells, leaveCells, refusesHostWork, requireHost } from "../cells.ts";
@@ -29,6 +30,7 @@ export function checkForall(context: Context, syntax: Loop<"forall">): Statement
   if (spanText(syntax.body.span) === ";") {
     warn(context, syntax.body.span, "this `;` is the whole body of the `forall`", {
       help: "remove it, to make the next statement the body",
+      fixes: [remove(syntax.body.span)],
     });
   }
   const written = syntax.along;
@@ -144,6 +146,7 @@ function checkBound(context: Context, syntax: ast.Expression, size: string): Exp
   if (known >= 0) return bound;
   return fail(syntax.span, `a bound of a part cannot be negative, but this is ${known}`, {
     help: `parts do not count from the end: write \`${size} - ${-known}\``,
+    fixes: [replace(syntax.span, `${size} - ${-known}`)],
   });
 }
 

@@ -1,5 +1,7 @@
 /** The entry to checking any statement, and C's control flow. */
-import type { Span } from "../../diagnostics/span.ts";
+import type { Fix } from "../../diagnostics/diagnostic.ts";
+import { gap, remove, replace, rewrite } from "../../diagnostics/fixes.ts";
+import { type Span, spanText } from "../../diagnostics/span.ts";
 import type * as ast from "../../parser/ast.ts";
 import { checkAssignment } from "./assignments.ts";
 import { checkCallStatement } from "../expressions/calls.ts";
@@ -108,13 +110,24 @@ const ENDING_A_TURN = "all cells run at once; `continue` ends this cell's turn";
 function checkJump(context: Context, kind: "break" | "continue", span: Span): Statement {
   const forall = enclosingForall(context);
   if (context.inLoop || (forall && kind === "continue")) return { kind, span };
-  if (forall) fail(span, `\`break\` cannot leave ${describeCells(forall)}`, { help: ENDING_A_TURN });
-  return fail(span, `\`${kind}\` is not inside a loop`, { help: "to leave a function, write `return`" });
+  if (forall)
+    fail(span, `\`break\` cannot leave ${describeCells(forall)}`, {
+      help: ENDING_A_TURN,
+      fixes: [replace(span, "continue")],
+    });
+  return fail(span, `\`${kind}\` is not inside a loop`, {
+    help: "to leave a function, write `return`",
+    fixes: context.instance?.entry.syntax.result.text === "void" ? [replace(span, "return")] : [],
+  });
 }
 
 function checkReturn(context: Context, syntax: ast.Expression | undefined, span: Span): Statement {
   const forall = enclosingForall(context);
-  if (forall) fail(span, `\`return\` cannot leave ${describeCells(forall)}`, { help: ENDING_A_TURN });
+  if (forall)
+    fail(span, `\`return\` cannot leave ${describeCells(forall)}`, {
+      help: ENDING_A_TURN,
+      fixes: syntax || context.inLoop ? [] : [replace(span, "continue")],
+    });
   // With a faulty value it still ends its path.
   return { kind: "return", value: attempt(context, () => checkResult(context, syntax, span)), span };
 }
@@ -133,6 +146,7 @@ function checkResult(
   if (!syntax || entry.syntax.result.text !== "void") return undefined;
   return fail(syntax.span, `\`${name}\` is \`void\`, so it returns no value`, {
     help: "write `return;`, or give the function a result type",
+    fixes: syntax.kind === "call" ? [] : [remove(syntax.span)],
   });
 }
 
@@ -145,6 +159,15 @@ function checkExpressionStatement(context: Context, syntax: ast.Expression): Sta
     syntax.kind === "binary" && syntax.operator === "=="
       ? `to assign, write \`${excerpt(syntax.left)} = ${excerpt(syntax.right)}\``
       : "assign it to something, or remove it";
-  warn(context, syntax.span, `the value of ${quote(syntax)} is not used`, { help });
+  warn(context, syntax.span, `the value of ${quote(syntax)} is not used`, {
+    help,
+    fixes: assignInstead(syntax),
+  });
   return { kind: "evaluate", value, span: syntax.span };
+}
+
+function assignInstead(syntax: ast.Expression): Fix[] {
+  if (syntax.kind !== "binary" || syntax.operator !== "==" || syntax.parenthesized) return [];
+  const between = gap(syntax.left.span, syntax.right.span);
+  return [rewrite(syntax.span, { span: between, text: spanText(between).replace("==", "=") })];
 }

@@ -3,6 +3,7 @@ import type * as ast from "../../parser/ast.ts";
 import type { Binding, Context } from "../context.ts";
 import { checkExpression } from "../expressions/expressions.ts";
 import { fail } from "../faults.ts";
+import { dropConst, markParameter } from "../fixes.ts";
 import { selection } from "../rules/nodes.ts";
 import { headOf } from "../expressions/paths.ts";
 import type { Expression, Statement } from "../program.ts";
@@ -69,6 +70,12 @@ function requireAssignable(context: Context, binding: Binding, name: ast.Name): 
   const [what, help] = READ_ONLY[reason];
   fail(name.span, `\`${name.text}\` ${what}, so it cannot be changed`, {
     help,
+    fixes:
+      reason === "const"
+        ? dropConst(binding.span)
+        : reason === "array parameter"
+          ? markParameter(binding.span, "out")
+          : [],
     notes: declaredHere(name.text, binding.span),
   });
 }

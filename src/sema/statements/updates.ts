@@ -3,7 +3,7 @@ import type * as ast from "../../parser/ast.ts";
 import type { Assignment } from "./assignments.ts";
 import type { CellContext, Operand } from "../context.ts";
 import { isAggregate, termForAggregate } from "../expressions/aggregates.ts";
-import { helpForReal, unifyComplex } from "../expressions/complex.ts";
+import { adviceForReal, unifyComplex } from "../expressions/complex.ts";
 import { convertForAssignment, whatItIs } from "../expressions/conversions.ts";
 import { checkCondition, checkExpression, checkValue } from "../expressions/expressions.ts";
 import { fail } from "../faults.ts";
@@ -76,7 +76,7 @@ export function requireUpdatable(target: Expression, computed: Type, given: Oper
   const subject = `${quote(target)} is ${aType(target.type)}`;
   const { span } = given.value;
   if (isComplex(computed) && target.type.kind === "scalar")
-    fail(span, `${subject}, but ${whatItIs(given)}`, { help: helpForReal(given.value) });
+    fail(span, `${subject}, but ${whatItIs(given)}`, adviceForReal(given.value));
   if (computed.kind === "vector" && target.type.kind !== "vector")
     fail(span, `${subject}, but ${whatItIs(given)}`, {
       help: "pick the component that you want, such as `.x`",
