@@ -2,11 +2,8 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { condaPrefix } from "../cache.js";
-import { ask, findProgram, SetupError } from "../commands.js";
-import { installWithApt } from "./apt.js";
-import { adviceFor, installWithConda } from "./system-tools.js";
-
-/** @import { Packages } from "./system-tools.js" */
+import { ask, findProgram } from "../commands.js";
+import { ensureForTests } from "./for-tests.js";
 
 /** Apart from the tools, since each brings an LLVM of its own. */
 const POCL_PREFIX = condaPrefix("pocl");
@@ -15,7 +12,7 @@ const CLANG_PREFIX = condaPrefix("clang");
 /** @returns {Record<string, string>} the variables with which a program finds PoCL, and no other driver */
 export function ensurePocl() {
   const packages = { apt: ["pocl-opencl-icd", "ocl-icd-libopencl1"], conda: ["pocl-cpu", "ocl-icd"] };
-  return ensure("PoCL", findPocl, packages, POCL_PREFIX);
+  return ensureForTests("PoCL", findPocl, packages, POCL_PREFIX);
 }
 
 /** @returns {Record<string, string> | undefined} */
@@ -43,17 +40,5 @@ export function ensureClangForAmd() {
     ["clang-19", "clang"]
       .map((name) => findProgram([name], [join(CLANG_PREFIX, "bin")]))
       .find((clang) => knowsAmd(clang) !== undefined);
-  return ensure("clang 17 or later", find, { apt: ["clang-19"], conda: ["clang=19"] }, CLANG_PREFIX);
-}
-
-/**
- * @template Found
- * @param {string} title @param {() => Found | undefined} find @param {Packages} packages @param {string} prefix
- * @returns {Found}
- */
-function ensure(title, find, packages, prefix) {
-  const found =
-    find() ?? (installWithApt([packages]), find()) ?? (installWithConda([packages], prefix), find());
-  if (found) return found;
-  throw new SetupError(`cannot find or install ${title}: ${adviceFor([packages])}`);
+  return ensureForTests("clang 17 or later", find, { apt: ["clang-19"], conda: ["clang=19"] }, CLANG_PREFIX);
 }

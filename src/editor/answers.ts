@@ -1,6 +1,8 @@
 /** What the editor's questions are answered with. Places are spans, and documentation is Markdown. */
 import type { Span } from "../diagnostics/span.ts";
 
+export type { Edit } from "../diagnostics/diagnostic.ts";
+
 export type NameKind =
   | "variable"
   | "parameter"
@@ -22,11 +24,6 @@ export interface Hover {
   readonly code: string;
   /** May be empty. */
   readonly documentation: string;
-}
-
-export interface Edit {
-  readonly span: Span;
-  readonly text: string;
 }
 
 /** Why something cannot be done, in words for the user. */

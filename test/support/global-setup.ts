@@ -6,6 +6,7 @@ import type { TestProject } from "vitest/node";
 import { prepareInstallation } from "../../scripts/installation.js";
 import { canFetchCrossTools } from "../../scripts/setup/cross-tools.js";
 import { ensureQemu } from "../../scripts/setup/emulator.js";
+import { ensureNeovim } from "../../scripts/setup/neovim.js";
 import { ensureClangForAmd, ensurePocl } from "../../scripts/setup/opencl.js";
 import { ensureNotebooks, ensurePython, ensureReaders } from "../../scripts/setup/python.js";
 
@@ -21,6 +22,7 @@ export default async function setUp(project: TestProject): Promise<() => void> {
   ensurePython();
   ensureReaders();
   ensureNotebooks();
+  ensureNeovim();
   ensurePocl();
   ensureClangForAmd();
   if (canFetchCrossTools()) ensureQemu();

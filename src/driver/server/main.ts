@@ -1,7 +1,22 @@
-/** `scoutc lsp` */
+/** `scoutc lsp`: a language server on standard input and output. */
+import { Command } from "commander";
+import { createConnection } from "vscode-languageserver/node";
 import type { Home } from "../editor-commands.ts";
-import { UsageError } from "../failures.ts";
+import { STATUS } from "../failures.ts";
+import { parseWords } from "../parse-words.ts";
+import { answerRequests } from "./requests.ts";
+import { Session } from "./session.ts";
 
-export async function serve(_words: readonly string[], _home: Home): Promise<number> {
-  throw new UsageError("lsp is not ready yet");
+/** Returns once it listens. The process ends when the editor says so, or goes. */
+export function serve(words: readonly string[], home: Home): number {
+  const command = new Command("scoutc lsp")
+    .description("Serves an editor through the Language Server Protocol, on standard input and output.")
+    .option("--stdio", "changes nothing; some editors add it")
+    // vscode-languageserver reads this one itself.
+    .option("--clientProcessId <pid>", "end when this process does");
+  if (!parseWords(command, words)) return STATUS.success;
+  const connection = createConnection(process.stdin, process.stdout);
+  answerRequests(connection, new Session(connection, home));
+  connection.listen();
+  return STATUS.success;
 }
