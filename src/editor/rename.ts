@@ -5,10 +5,11 @@ import { NAME_PART, NAME_START } from "../parser/lexer.ts";
 import { CLASSES, KEYWORDS, ReservedType } from "../parser/tokens.ts";
 import { checkAndSurvey, type CheckOptions, type Surveyed } from "../sema/check.ts";
 import type { Edit, Refusal } from "./answers.ts";
+import { COLOR, CONTEXTUAL_WORDS, ELEMENTS, RULES } from "./built-ins/words.ts";
 import { mentionsOf } from "./references.ts";
-import { isBuiltIn, type Subject, subjectOf } from "./subjects.ts";
+import { isBuiltIn, ownerOf, type Subject, subjectOf } from "./subjects.ts";
 import { isWord, spanOf, tokenBefore, tokensOf, wordAt } from "./text.ts";
-import type { Declaration } from "./written.ts";
+import { type Declaration, writtenIn } from "./written.ts";
 
 const NAME = new RegExp(`^${NAME_START}${NAME_PART}*$`, "u");
 
@@ -43,8 +44,18 @@ export function rename(
     return { problem: `\`${text}\` is a keyword` };
   if (declaration.kind === "function" && text === "main")
     return { problem: "the program would start at a function named `main`" };
-  const edits = mentionsOf(before, declaration).map((span) => ({ span, text }));
   const files = [...before.survey.trees.keys()];
+  const refuse = (why: string): Refusal => ({
+    problem: `\`${declaration.name.text}\` cannot be renamed to \`${text}\`: ${why}`,
+  });
+  const [doubtful] =
+    declaration.kind === "member"
+      ? files.flatMap((file) => membersOfUnknownType(before, file, declaration.name.text))
+      : [];
+  if (doubtful) return refuse(`an error hides whose member is meant at ${describeSpan(doubtful)}`);
+  const edits = mentionsOf(before, declaration).map((span) => ({ span, text }));
+  if (isUnheardOf(text.normalize(), files)) return edits;
+
   const edited = files.map((file) => withEdits(file, edits));
   const readImport: CheckOptions["readImport"] = (from, path) => {
     const original = files[edited.indexOf(from)];
@@ -55,7 +66,20 @@ export function rename(
   };
   const after = checkAndSurvey(edited[0], { ...options, readImport });
   const harm = findHarm({ surveyed: before, files }, { surveyed: after, files: edited });
-  return harm ? { problem: `\`${declaration.name.text}\` cannot be renamed to \`${text}\`: ${harm}` } : edits;
+  return harm ? refuse(harm) : edits;
+}
+
+function membersOfUnknownType(surveyed: Surveyed, file: SourceFile, text: string): Span[] {
+  return [...writtenIn(file).uses.values()]
+    .filter((use) => use.role === "member" && use.name.text === text && !ownerOf(surveyed, use))
+    .map(({ name }) => name.span);
+}
+
+/** Such a name can clash with nothing, which spares the second analysis. */
+function isUnheardOf(text: string, files: readonly SourceFile[]): boolean {
+  const isSpecial =
+    text === COLOR.name || [RULES, CONTEXTUAL_WORDS, ELEMENTS].some((words) => words.has(text));
+  return !isSpecial && files.every((file) => tokensOf(file).every(({ image }) => image !== text));
 }
 
 function withEdits(file: SourceFile, edits: readonly Edit[]): SourceFile {

@@ -1,6 +1,6 @@
 /** Bounds on a file, so that no later stage runs out of stack, memory or time. */
 import type { Item } from "./ast.ts";
-import { type Node, nodesIn, properties } from "./nodes.ts";
+import { type Node, nodesInside } from "./nodes.ts";
 import { giveUp, type Problems } from "./errors/problems.ts";
 
 export const LONGEST_FILE = 2_000_000;
@@ -30,9 +30,7 @@ export function checkTokenCount(count: number, problems: Problems): void {
 
 export function checkDepth(item: Item, problems: Problems): void {
   let level: readonly Node[] = [item];
-  for (let depth = 0; depth < DEEPEST_TREE && level.length > 0; depth++) {
-    level = level.flatMap((node) => properties(node).flatMap(([, value]) => nodesIn(value)));
-  }
+  for (let depth = 0; depth < DEEPEST_TREE && level.length > 0; depth++) level = nodesInside(level);
   if (level.length === 0) return;
   giveUp(problems, level[0].span ?? item.span, {
     message: `this chain of operators or \`else if\`s is too long: the limit is about ${DEEPEST_TREE}`,

@@ -16,3 +16,15 @@ export function nodesIn(value: unknown): readonly Node[] {
   if (Array.isArray(value)) return value as Node[];
   return typeof value === "object" && value !== null ? [value] : [];
 }
+
+/** The nodes directly inside these. It is written out, since it runs for every node at each keystroke in an editor. */
+export function nodesInside(nodes: readonly Node[]): Node[] {
+  const inside: Node[] = [];
+  for (const node of nodes) {
+    for (const key in node) {
+      const value: unknown = node[key as keyof Node];
+      if (key !== "span" && typeof value === "object") for (const each of nodesIn(value)) inside.push(each);
+    }
+  }
+  return inside;
+}

@@ -99,6 +99,9 @@ describe("rename changes each `§`, and no other name", () => {
     for (const { index } of text.matchAll(/§/g)) {
       const marked = `${text.slice(0, index)}‸${text.slice(index)}`.replaceAll("§", "a");
       expect(renamed(marked, "fresh")).toBe(text.replaceAll("§", "fresh"));
+      // A name that is in use elsewhere has the result analysed.
+      const other = "\nvoid other(int used) {}";
+      expect(renamed(marked + other, "used")).toBe(text.replaceAll("§", "used") + other);
     }
   });
 
@@ -121,6 +124,8 @@ describe("rename refuses", () => {
     [inMain("‸u = 1;"), "2u", "is not a name"],
     [inMain("‸u = 1;"), "", "is not a name"],
     [inMain("‸u = 1;"), "wind", "`wind` is declared twice"],
+    [inMain("s.‸rho = nope().rho;"), "mass", "an error hides whose member is meant at test.scout:12:18"],
+    [inMain("int ‸k; u = east(u, k);"), "mirror", "could be the border rule"],
     [inMain("s.‸rho = 1;"), "m", "`m` is declared twice"],
     [
       inMain("int ‸k = 1; u = N;"),

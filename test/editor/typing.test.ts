@@ -128,7 +128,7 @@ describe("signature help", () => {
 
 test("the outline survives a missing brace", () => {
   const { analysis, file } = open(
-    inMain("if (true) { u = ", "\n}\ntypedef float real;\nvoid f(real@cell H[n] v) {"),
+    inMain("if (true) { u = ", "\n}\nconst K = 1;\ntypedef float real;\nvoid f(real@cell H[n] v) {"),
   );
   const show = ({ kind, name, children }: OutlineItem): string =>
     `${kind} ${name}` + (children.length > 0 ? ` (${children.map(show).join(", ")})` : "");
@@ -137,6 +137,7 @@ test("the outline survives a missing brace", () => {
     "constant N",
     "function twice",
     "function main (grid G, grid Cube)",
+    "constant K",
     "type real",
     "function f (grid H)",
   ]);

@@ -28,6 +28,11 @@ export function startsValue(at: Cursor): boolean {
   return is(at(0), Name, NumberLiteral, StringLiteral, Truth, Prefix, "(");
 }
 
+/** After a `}` at the left margin, these belong to the top level, even if a block is still open. */
+export function followsFunction(at: Cursor): boolean {
+  return is(at(-1), "}") && at(-1).indent === 0 && at(0).indent === 0 && is(at(0), "const", "extern");
+}
+
 export function endsList(at: Cursor): boolean {
   return is(at(0), ")", "]", ";", "{", "}") || endsAllBlocks(at);
 }

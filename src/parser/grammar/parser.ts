@@ -91,6 +91,10 @@ export class Parser extends EmbeddedActionsParser {
     return this.consume(this.useNumber(), type, what === undefined ? undefined : { ERR_MSG: what }) as Token;
   }
 
+  get mends(): boolean {
+    return !this.RECORDING_PHASE && this.reading.mends;
+  }
+
   /** A token with no text, straight after the last one read. */
   assume(): Token {
     const next = (this.reading.assumedAt = this.next());
@@ -242,10 +246,6 @@ export class Parser extends EmbeddedActionsParser {
 
   complain(span: Span, complaint: Complaint): void {
     if (!this.mends) report(this.reading.problems, span, complaint);
-  }
-
-  private get mends(): boolean {
-    return !this.RECORDING_PHASE && this.reading.mends;
   }
 
   private lacks(pattern: Pattern): boolean {

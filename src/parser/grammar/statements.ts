@@ -4,6 +4,7 @@ import type { DeclarationRules } from "./declarations.ts";
 import type { ExpressionRules } from "./expressions.ts";
 import { endsBlock, startsAlong, startsDeclaration } from "./lookahead.ts";
 import type { Parser, Rule } from "./parser.ts";
+import { followsFunction } from "../errors/mending.ts";
 import { skipHeader, skipStatement } from "../errors/recovery.ts";
 import { Assignment, Elements, Increment, is, Name, type Token } from "../tokens.ts";
 
@@ -17,7 +18,7 @@ export function defineStatements(
 ): Rule<ast.Block> {
   const block: Rule<ast.Block> = p.rule("Block", () => {
     const first = p.expect("{");
-    const body = p.repeatUntil(endsBlock, innerStatement);
+    const body = p.repeatUntil((at) => endsBlock(at) || (p.mends && followsFunction(at)), innerStatement);
     p.expect("}");
     return { kind: "block", body, span: p.spanFrom(first) };
   });

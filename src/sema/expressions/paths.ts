@@ -1,6 +1,6 @@
 /** Looks at an expression as it is written, before it is checked: to see that `s = s + e` adds to `s`, for one. */
 import type * as ast from "../../parser/ast.ts";
-import { nodesIn, properties } from "../../parser/nodes.ts";
+import { nodesInside, properties } from "../../parser/nodes.ts";
 
 /** What a chain of members and subscripts starts from: the `p` of `p[i, j].v.x`. */
 export function headOf(syntax: ast.Expression): ast.Expression {
@@ -9,8 +9,7 @@ export function headOf(syntax: ast.Expression): ast.Expression {
 
 /** From left to right. Of the nodes inside an expression, only names have no kind. */
 export function childrenOf(syntax: ast.Expression): readonly ast.Expression[] {
-  const inside = properties(syntax).flatMap(([, value]) => nodesIn(value));
-  return inside.filter((node): node is ast.Expression => node.kind !== undefined);
+  return nodesInside([syntax]).filter((node): node is ast.Expression => node.kind !== undefined);
 }
 
 /** Whether two nodes, or two of their properties, differ only in spacing and parentheses. */
