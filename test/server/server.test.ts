@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import type * as lsp from "vscode-languageserver";
 import { newGuard } from "../../src/driver/server/guard.ts";
-import { ROOT } from "../support/files.ts";
-import { emit } from "../support/scout.ts";
+import { ROOT, SCOUTC } from "../support/files.ts";
+import { emit, execute } from "../support/scout.ts";
 import { Client, edited, eventually } from "./client.ts";
 import { askWhileHalfTyped } from "./half-typed.ts";
 
@@ -263,6 +263,24 @@ describe("the line above a time loop", () => {
     );
   });
 
+  test("tells of the version that usually runs", async () => {
+    await client.type("cycle.scout", relax("export ", "if (t % 2 == 0) v = west(u, 1);"));
+    expect(await lensesOf("cycle.scout")).toEqual([
+      [2, expect.stringMatching(/^in cycles of 2 turns.* steps a pass .* 1 more version$/)],
+    ]);
+  });
+
+  test("is worked out for the latest text, while other requests are answered", async () => {
+    await client.type("busy.scout", relax("export ", "v /= max(v);"));
+    const lenses = lensesOf("busy.scout");
+    expect(await Promise.race([lenses, client.ask("hover", "busy.scout", "west")])).toHaveProperty(
+      "contents",
+    );
+    await client.type("busy.scout", `\n${relax("export ")}`);
+    expect(await lensesOf("busy.scout")).toEqual([[3, expect.stringContaining("steps a pass")]]);
+    expect(await lenses).toHaveLength(1);
+  });
+
   test("comes from an importer, where the file runs nothing itself", async () => {
     await client.type("relax.scout", relax(""));
     await client.type(
@@ -278,6 +296,20 @@ describe("the line above a time loop", () => {
 
 test("half-typed text is answered", () =>
   askWhileHalfTyped(client, readFileSync(join(ROOT, "samples/heat2d.scout"), "utf8"), 23, 15));
+
+test("requests from a pipe that then closes are answered, with nothing else on stdout", async () => {
+  const request = JSON.stringify({
+    jsonrpc: "2.0",
+    id: 1,
+    method: "initialize",
+    params: { capabilities: {} },
+  });
+  const message = `Content-Length: ${request.length}\r\n\r\n${request}`;
+  const { stdout, stderr } = await execute(["sh", "-c", 'printf %s "$1" | "$0" lsp', SCOUTC, message]);
+  const [header, body] = stdout.split("\r\n\r\n");
+  expect([header, stderr]).toEqual([`Content-Length: ${body.length}`, ""]);
+  expect(JSON.parse(body)).toMatchObject({ id: 1, result: { serverInfo: { name: "scoutc" } } });
+});
 
 test("work that throws or never ends is logged", () => {
   const log: string[] = [];

@@ -4,6 +4,7 @@ import { reachedFrom, repeatedProcedures } from "../../ir/analysis/calls.ts";
 import { asOnGpu } from "../../ir/devices.ts";
 import type { Kernel, Launch, Loop, Module, Procedure } from "../../ir/ir.ts";
 import { planesUsedBy } from "../../ir/plane-uses.ts";
+import { SPARE_TURNS } from "../../ir/spare-turns.ts";
 import { forEachStatement, mapProcedureBodies } from "../../ir/walk.ts";
 import type { ProgramLayout } from "../../llvm/abi.ts";
 import { tileLength, type Tiling } from "../../llvm/tiled-abi.ts";
@@ -23,7 +24,7 @@ interface Paragraph {
   readonly options?: string;
   readonly lines: readonly string[];
   /** Only of a loop on the host: which, and the phrases of `lines` that matter most. */
-  readonly gist?: { readonly loop: Span; readonly phrases: readonly string[] };
+  readonly gist?: { readonly loop: Span; readonly turns?: string; readonly phrases: readonly string[] };
 }
 
 /** One line about a loop. */
@@ -51,24 +52,34 @@ export function explain(written: Module, optimised: Module, layout: ProgramLayou
   return texts.length > 0 ? texts.join("\n") : "No loop holds a forall.\n";
 }
 
-/** Of a loop whose copies fare differently, it tells of the first. */
+/** Of a loop whose copies fare differently, it tells of the first that usually runs. */
 export function headlines(
   written: Module,
   optimised: Module,
   layout: ProgramLayout,
   level: Level,
 ): Headline[] {
-  const versions = new Map<Span, Map<string, string | undefined>>();
-  for (const { gist, options } of survey(written, optimised, layout, level).paragraphs) {
+  const isSpare = ({ gist }: Paragraph): number =>
+    Number(Object.values<string | undefined>(SPARE_TURNS).includes(gist?.turns));
+  const { paragraphs } = survey(written, optimised, layout, level);
+  const versions = new Map<Span, Map<string, readonly (string | undefined)[]>>();
+  for (const { gist, options } of paragraphs.toSorted((a, b) => isSpare(a) - isSpare(b))) {
     if (!gist) continue;
-    const known = versions.get(gist.loop) ?? new Map<string, string | undefined>();
+    const known = versions.get(gist.loop) ?? new Map<string, readonly (string | undefined)[]>();
     const text = gist.phrases.join(BETWEEN_PHRASES);
-    if (!known.has(text)) versions.set(gist.loop, known.set(text, options));
+    if (!known.has(text)) versions.set(gist.loop, known.set(text, [gist.turns, options]));
   }
-  return [...versions].map(([loop, [[text, options], ...others]]) => {
-    if (others.length === 0) return { loop, text };
-    const more = `--explain has ${counted(others.length, "more version")}`;
-    return { loop, text: [...(options ? [`where ${options}`] : []), text, more].join(BETWEEN_PHRASES) };
+  return [...versions].map(([loop, [[text, [turns, options]], ...others]]) => {
+    const phrases =
+      others.length === 0
+        ? [turns, text]
+        : [
+            turns,
+            options && `where ${options}`,
+            text,
+            `--explain has ${counted(others.length, "more version")}`,
+          ];
+    return { loop, text: phrases.filter(Boolean).join(BETWEEN_PHRASES) };
   });
 }
 
@@ -138,7 +149,11 @@ function paragraphsOf(
         ...explainWaits(members),
         ...explainCopies(members, declared, setting.module),
       ],
-      gist: loop && { loop: loop.span, phrases: layers.length > 0 ? layers : turn.gist() },
+      gist: loop && {
+        loop: loop.span,
+        turns: loop.label.turns,
+        phrases: layers.length > 0 ? layers : turn.gist(),
+      },
     };
   };
   const outside = membersOf(procedure.body, frame.sizes).flatMap(({ statement }) =>

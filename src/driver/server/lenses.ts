@@ -60,7 +60,7 @@ export class Lenses {
     return changed.length > 0;
   }
 
-  now(uri: string): CodeLens[] {
+  private now(uri: string): CodeLens[] {
     const { text, lines, outdated } = this.shown.get(uri) ?? {};
     if (!text || !lines) return [];
     return lines.map(({ offset, title }) => ({
@@ -80,7 +80,10 @@ export class Lenses {
     return undefined;
   }
 
-  /** For an editor that cannot be told to ask again. Other requests are answered meanwhile. */
+  /**
+   * Other requests are answered meanwhile. An early answer would not do, since many editors cannot be told to ask again,
+   * and Neovim 0.12 says that it can, but ignores that after an edit.
+   */
   whenBuilt(uri: string, token: CancellationToken): Promise<CodeLens[]> {
     return new Promise((settle) => {
       const answer = (): boolean => {

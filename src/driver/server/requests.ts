@@ -99,9 +99,7 @@ export function answerRequests(connection: lsp.Connection, session: Session): vo
     ask(textDocument, (program) => outline(program, abilities)),
   );
   connection.onCodeAction((request) => ask(request.textDocument, () => problems.quickFixes(request)));
-  connection.onCodeLens(({ textDocument: { uri } }, token) =>
-    session.refreshesLenses ? lenses.now(uri) : lenses.whenBuilt(uri, token),
-  );
+  connection.onCodeLens(({ textDocument: { uri } }, token) => lenses.whenBuilt(uri, token));
   connection.onDocumentFormatting(({ textDocument: { uri } }) =>
     guard(`formatting ${uri}`, () => {
       const text = texts.openAt(uri);

@@ -48,6 +48,7 @@ import { gathersOutputs, hasIndexedHazards, isOnLine, movesAlong, writes } from 
 import { mergeForalls } from "../../ir/lines/merge.ts";
 import { rangeAlong } from "../../ir/parts.ts";
 import { neighboursIn, onlyHasOutputs, planesUsedBy } from "../../ir/plane-uses.ts";
+import { SPARE_TURNS } from "../../ir/spare-turns.ts";
 import {
   countSets,
   launchesIn,
@@ -189,7 +190,7 @@ function joined(
   if (tests.length === 0) return [...before, ...code.body];
   const label = {
     ...loop.label,
-    turns: "as written, which runs only if a check may fail; otherwise it is one launch",
+    turns: SPARE_TURNS.asWritten,
   };
   const otherwise = copyOf([loop], () => false, [[loop.label, label]]);
   return [...before, { kind: "if", condition: allOf([count.exact, ...tests]), then: code.body, otherwise }];

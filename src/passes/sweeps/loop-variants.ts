@@ -28,6 +28,7 @@ import {
 } from "../../ir/build.ts";
 import { copyOf } from "../../ir/copy.ts";
 import type { Expression, Loop, Module, Procedure, Statement, Variable } from "../../ir/ir.ts";
+import { SPARE_TURNS } from "../../ir/spare-turns.ts";
 import {
   countSets,
   forEachStatement,
@@ -282,7 +283,7 @@ class Specialiser {
         .filter(Boolean)
         .join(", "),
     }));
-    return [...cycles, { answers: [new Map()], turns: "in the turns that fit no cycle" }];
+    return [...cycles, { answers: [new Map()], turns: SPARE_TURNS.offCycle }];
   }
 
   private applies({ answers }: Variant): Expression {
