@@ -14,6 +14,7 @@ import {
   series,
   type Shape,
   SPACE,
+  text,
   words,
 } from "./shapes.ts";
 
@@ -36,10 +37,8 @@ export function wholeFile(r: Reader, items: readonly ast.Item[]): { links: Link[
   for (let next = 0; r.peek() !== "";) {
     const gap = links.length > 0 ? r.gapAfterStatement() : r.gap();
     // The tree has no item for a lone `;`.
-    const shape = keepingItsLine(r, () =>
-      withStraySemicolons(r, r.peek() === ";" ? r.take() : item(r, items[next++])),
-    );
-    links.push({ gap, shape });
+    const read = (): Shape => withStraySemicolons(r, r.peek() === ";" ? r.take() : item(r, items[next++]));
+    links.push({ gap, shape: keepingItsLine(r, read, { isItem: true }) });
   }
   return { links, end: r.gap() };
 }
@@ -87,11 +86,15 @@ function withStraySemicolons(r: Reader, shape: Shape): Shape {
   return row(parts);
 }
 
-/** A comment at the end of a line may tell of any part of it, so a statement that is all on that line stays so. */
-function keepingItsLine(r: Reader, read: () => Shape): Shape {
+/**
+ * A comment at the end of a line may tell of any part of it, so statements that are nested on that line stay there.
+ * They do so at any length, but for the items of a file.
+ */
+function keepingItsLine(r: Reader, read: () => Shape, { isItem = false } = {}): Shape {
   const line = r.line();
   const shape = read();
-  return r.line(-1) === line && r.peekGap().trailing !== undefined ? { ...shape, spread: false } : shape;
+  if (!shape.spread || r.line(-1) !== line || r.peekGap().trailing === undefined) return shape;
+  return isItem || shape.width === Infinity ? { ...shape, spread: false } : text(shape.flat);
 }
 
 function statement(r: Reader, node: ast.Statement): Shape {

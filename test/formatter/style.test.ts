@@ -33,6 +33,11 @@ test.each([
   expect(expectFaithful(text)).toBe(expected);
 });
 
+test("nested statements stay on the line of their comment, however long it is", () => {
+  const text = `void f() {\n  if (a) { ${"x = 1; ".repeat(20)}}  // ERROR: x\n}\n`;
+  expect(expectFaithful(text)).toBe(text);
+});
+
 describe("tables", () => {
   const numbers = Array.from({ length: 40 }, (_, index) => 1000 + index);
   const rows = [0, 19, 38].map((first) => `  ${numbers.slice(first, first + 19).join(", ")}`);
