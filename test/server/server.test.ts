@@ -113,6 +113,16 @@ describe("diagnostics", () => {
     await shows("piped.scout", "cannot import `pipe.scout`: it is a pipe");
   });
 
+  test("move to the editor's spelling of a URI, the old one being cleared first", async () => {
+    client.save("a+b.scout", "const A = oops;");
+    await client.type("plus.scout", 'import "a+b.scout";');
+    await shows("a+b.scout", "`oops` is not declared");
+    const spelt = client.uri("a+b.scout").replace("+", "%2B");
+    await client.type(spelt, "const A = oops;");
+    await shows(spelt, "`oops` is not declared");
+    expect(client.published.get(client.uri("a+b.scout"))?.diagnostics).toEqual([]);
+  });
+
   test("include those of lowering", async () => {
     const doubling = Array.from(
       { length: 20 },

@@ -35,7 +35,8 @@ export class Problems {
   publish(): void {
     const { texts } = this.programs;
     const byUri = this.gather();
-    for (const uri of new Set([...byUri.keys(), ...this.sent.keys()])) {
+    // What is cleared goes first, since the editor may take it for the same file as a URI that is spelt otherwise.
+    for (const uri of [...[...this.sent.keys()].filter((uri) => !byUri.has(uri)), ...byUri.keys()]) {
       const open = texts.openAt(uri);
       if (open && !this.programs.ready(open)) continue;
       const diagnostics = (byUri.get(uri) ?? []).map(({ shown }) => shown);
