@@ -1,6 +1,6 @@
 // cleaner.js NAME=VALUE: reads paths until its input ends, which means that the compiler has been killed. It
 // then ends the tools, which have that variable, and removes the paths. `clean-up.js` starts it.
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 
@@ -8,7 +8,7 @@ const PAUSE_MS = 10;
 /** Tools get this many pauses to remove their own files, and as many again to die. */
 const PATIENCE = 50;
 
-/** @param {string} mark @param {NodeJS.Signals} signal @returns {number} how many there were */
+/** @param {string} mark @param {NodeJS.Signals} signal @returns {string[]} their numbers */
 function signalTools(mark, signal) {
   return readdirSync("/proc").filter((pid) => {
     try {
@@ -17,7 +17,7 @@ function signalTools(mark, signal) {
     } catch {
       return false; // It has ended, or is another user's.
     }
-  }).length;
+  });
 }
 
 /** @param {string[]} paths */
@@ -27,9 +27,13 @@ function remove(paths) {
 }
 
 const paths = (await text(process.stdin)).split("\0").slice(0, -1);
+// A process shows no variables while it starts or ends. So this looks at least twice, and waits for those it has seen.
+/** @type {Set<string>} */
+const seen = new Set();
 for (let round = 0; round < 2 * PATIENCE; round++) {
-  const running = signalTools(process.argv[2], round < PATIENCE ? "SIGTERM" : "SIGKILL");
+  for (const pid of signalTools(process.argv[2], round < PATIENCE ? "SIGTERM" : "SIGKILL")) seen.add(pid);
+  const running = [...seen].some((pid) => existsSync(`/proc/${pid}/root`));
   remove(paths);
-  if (running === 0) break;
+  if (!running && round > 0) break;
   await setTimeout(PAUSE_MS);
 }
