@@ -9,7 +9,11 @@ import {
   type RunOptions,
 } from "../support/scout.ts";
 
+/** A launcher's hwloc would load PoCL, whose LLVM takes SIGUSR1 for itself. */
+const WITHOUT_OPENCL = { HWLOC_COMPONENTS: "-opencl" };
+
 const FOR_OPEN_MPI = {
+  ...WITHOUT_OPENCL,
   OMPI_ALLOW_RUN_AS_ROOT: "1",
   OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: "1",
   OMPI_MCA_orte_execute_quiet: "1",
@@ -24,7 +28,7 @@ const FOR_OPEN_MPI = {
 };
 
 /** For MPICH and its relatives, over either library that they send with. */
-const FOR_MPICH = { UCX_TLS: "self,posix,sysv", FI_PROVIDER: "shm", I_MPI_FABRICS: "shm" };
+const FOR_MPICH = { ...WITHOUT_OPENCL, UCX_TLS: "self,posix,sysv", FI_PROVIDER: "shm", I_MPI_FABRICS: "shm" };
 
 let found: FoundMpi | undefined;
 
