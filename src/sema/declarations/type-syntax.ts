@@ -1,5 +1,5 @@
 /** Types as they are written: names, array sizes and structs. */
-import { add,before } from "../../diagnostics/fixes.ts";
+import { add, before } from "../../diagnostics/fixes.ts";
 import type { Span } from "../../diagnostics/span.ts";
 import type * as ast from "../../parser/ast.ts";
 import type { Context } from "../context.ts";
@@ -50,7 +50,8 @@ export function resolveType(context: Context, name: ast.Name): Type {
   if (type) return type;
   if (name.text === "grid") {
     fail(name.span, "`grid` is not a type", {
-      help: "declare a grid as `uniform grid G[nx, ny];`; a function gets it with a field: `float@cell G[nx, ny] u`", fixes: [add(before(name.span, "uniform "))],
+      help: "declare a grid as `uniform grid G[nx, ny];`; a function gets it with a field: `float@cell G[nx, ny] u`",
+      fixes: [add(before(name.span, "uniform "))],
     });
   }
   if (name.text === "along") {
