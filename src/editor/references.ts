@@ -4,7 +4,7 @@ import type { Surveyed } from "../sema/check.ts";
 import { isBuiltIn, type Subject, subjectOf } from "./subjects.ts";
 import { spanOf, tokensOf, wordAt } from "./text.ts";
 
-export function subjectAt(surveyed: Surveyed, file: SourceFile, offset: number): Subject | undefined {
+function subjectAt(surveyed: Surveyed, file: SourceFile, offset: number): Subject | undefined {
   const token = wordAt(file, offset);
   return token && subjectOf(surveyed, file, token);
 }

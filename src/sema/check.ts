@@ -13,7 +13,7 @@ import { problemWith, type PullbackRequest, withPullback } from "./pullback.ts";
 import { checkRules } from "./rules/index.ts";
 import { newSurvey, type Survey } from "./survey.ts";
 import { addItem, newNamespace, resolve } from "./declarations/top-level.ts";
-import { calleesFirst, reachableFrom } from "./declarations/callers.ts";
+import { mentionedFirst, reachableFrom } from "./declarations/callers.ts";
 
 export interface CheckOptions {
   /** Whether products and sums are fused where the language says so. */
@@ -139,7 +139,7 @@ function readProgram(
 function checkNamespace(namespace: Namespace): { used: Instance[]; all: Instance[] } {
   for (const type of namespace.types.values()) resolve(namespace, type, type.name);
   for (const constant of namespace.constants.values()) resolve(namespace, constant, constant.name);
-  for (const entry of calleesFirst(namespace.functions)) plainVersion(entry);
+  for (const entry of mentionedFirst(namespace.functions)) plainVersion(entry);
   const entries = [...namespace.functions.values()];
   const used = reachableFrom(entries.flatMap((entry) => entry.plain ?? []));
   const covered = new Set(used.map((instance) => instance.entry));

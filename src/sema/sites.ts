@@ -3,7 +3,7 @@ import { SITE_OF_ELEMENTS, type Name } from "../parser/ast.ts";
 import { fail } from "./faults.ts";
 import type { Domain, Field, Grid, Site } from "./program.ts";
 import { typeName } from "./types.ts";
-import { axes, declaredHere, didYouMean, listed, meant } from "./wording.ts";
+import { axes, declaredHere, didYouMean, meant, quoteAll } from "./wording.ts";
 
 /** The built-in functions that give the size of each axis. */
 export const SIZE_NAMES: readonly string[] = ["width", "height", "depth"];
@@ -47,7 +47,7 @@ export function resolveSite({ text, span }: Name, grid: Grid): Site {
   if (site) return site;
   if (SITES.has(text)) {
     fail(span, `\`${grid.name}\` has ${axes(grid.rank)}, so it has no \`@${text}\` site`, {
-      help: `its sites are ${listed([...sitesOfRank(grid.rank).keys()])}`,
+      help: `its sites are ${quoteAll([...sitesOfRank(grid.rank).keys()])}`,
       notes: declaredHere(grid.name, grid.span),
     });
   }
@@ -56,7 +56,7 @@ export function resolveSite({ text, span }: Name, grid: Grid): Site {
   return fail(
     span,
     `there is no site named \`@${text}\``,
-    suggestion ?? { help: `the sites are ${listed([...SITES.keys()])}` },
+    suggestion ?? { help: `the sites are ${quoteAll([...SITES.keys()])}` },
   );
 }
 

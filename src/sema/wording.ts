@@ -1,6 +1,7 @@
-/** Phrases that many error messages share: quoted source, lists, plurals and "did you mean". */
+/** Phrases that many error messages share: quoted source and "did you mean". */
 import type { Note } from "../diagnostics/diagnostic.ts";
 import { replace } from "../diagnostics/fixes.ts";
+import { counted, listed } from "../diagnostics/phrases.ts";
 import { type Span, spanText } from "../diagnostics/span.ts";
 import { closestName } from "../diagnostics/suggest.ts";
 import type { Name } from "../parser/ast.ts";
@@ -21,18 +22,13 @@ export function quote(node: { readonly span: Span }): string {
   return text === "…" ? "this expression" : `\`${text}\``;
 }
 
-export function counted(count: number, singular: string, plural = `${singular}s`): string {
-  return `${count} ${count === 1 ? singular : plural}`;
-}
-
 export function axes(count: number): string {
   return counted(count, "axis", "axes");
 }
 
 /** "`a`, `b` and `c`" */
-export function listed(names: readonly string[]): string {
-  const quoted = names.map((name) => `\`${name}\``);
-  return quoted.length < 2 ? quoted.join("") : `${quoted.slice(0, -1).join(", ")} and ${quoted.at(-1)}`;
+export function quoteAll(names: readonly string[]): string {
+  return listed(names.map((name) => `\`${name}\``));
 }
 
 /** For the slip at `span`. */

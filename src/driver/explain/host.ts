@@ -1,10 +1,11 @@
 /** What a loop's turn waits for, and what crosses the bus in it. */
+import { listed } from "../../diagnostics/phrases.ts";
 import type { Module, Plane, Statement } from "../../ir/ir.ts";
 import { isExternal } from "../../ir/analysis/calls.ts";
 import { planesUsedBy } from "../../ir/plane-uses.ts";
 import { addressOf, bodiesOf, variablesSetBy } from "../../ir/walk.ts";
 import { kernelsOf, runsKernels, type Member } from "./members.ts";
-import { linesOf, listed } from "./words.ts";
+import { linesOf } from "./words.ts";
 
 export function explainWaits(members: readonly Member[]): readonly string[] {
   const always = members.filter(({ conditional }) => !conditional).map(({ statement }) => statement);

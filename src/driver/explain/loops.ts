@@ -1,4 +1,5 @@
 /** `--explain`: what became of each loop of foralls, and why. */
+import { counted, listed } from "../../diagnostics/phrases.ts";
 import { spanText, type Span } from "../../diagnostics/span.ts";
 import { reachedFrom, repeatedProcedures } from "../../ir/analysis/calls.ts";
 import { asOnGpu } from "../../ir/devices.ts";
@@ -16,7 +17,7 @@ import { kernelsOf, membersOf, runsKernels } from "./members.ts";
 import { MergedLoops } from "./merged-loops.ts";
 import { Frame } from "./traffic.ts";
 import { Turn, type Setting } from "./turn.ts";
-import { counted, indented, linesOf, listed, placeOf } from "./words.ts";
+import { indented, linesOf, placeOf } from "./words.ts";
 
 interface Paragraph {
   readonly heading: string;

@@ -1,4 +1,5 @@
 /** Explains one turn of a loop, or one call of a function: its kernels, what they cost, and what to change. */
+import { counted, listed } from "../../diagnostics/phrases.ts";
 import type { Span } from "../../diagnostics/span.ts";
 import type { Kernel, Launch, Loop, Remark, Statement, StatementOf } from "../../ir/ir.ts";
 import { planesUsedBy } from "../../ir/plane-uses.ts";
@@ -11,7 +12,7 @@ import { bytesMoved, leastPerTurn } from "./bytes.ts";
 import { kernelsOf, type Member } from "./members.ts";
 import type { MergedLoops } from "./merged-loops.ts";
 import { firstChoice, together, type Frame, type Program, type Traffic } from "./traffic.ts";
-import { counted, indented, lineOf, linesOf, listed, rounded } from "./words.ts";
+import { indented, lineOf, linesOf, rounded } from "./words.ts";
 
 export interface Setting extends Program {
   readonly level: Level;
@@ -238,8 +239,8 @@ export class Turn {
     const apart =
       inner.length > 0 ? `, apart from the ${inner.length > 1 ? "loops" : "loop"} at ${linesOf(inner)}` : "";
     const taken = listed([
-      counted(this.perCell(cells), "pass", "passes"),
-      `${counted(this.perCell(bytes), "byte")} a cell`,
+      counted(rounded(this.perCell(cells)), "pass", "passes"),
+      `${counted(rounded(this.perCell(bytes)), "byte")} a cell`,
     ]);
     return `a ${this.loop ? "step" : "call"} takes ${taken}${apart}`;
   }

@@ -1,4 +1,5 @@
 /** The phrases that the parts of `--explain` share. */
+import { listed } from "../../diagnostics/phrases.ts";
 import { locate, type Span } from "../../diagnostics/span.ts";
 
 export function lineOf({ file, start }: Span): number {
@@ -7,11 +8,6 @@ export function lineOf({ file, start }: Span): number {
 
 export function placeOf(span: Span): string {
   return `${span.file.path}:${lineOf(span)}`;
-}
-
-export function listed(items: readonly (string | number)[]): string {
-  const distinct = [...new Set(items)];
-  return distinct.length > 1 ? `${distinct.slice(0, -1).join(", ")} and ${distinct.at(-1)}` : distinct.join();
 }
 
 /** Four or more in a row are a range. */
@@ -29,10 +25,6 @@ export function linesOf(things: readonly { readonly span: Span }[]): string {
 /** To two digits, or to the nearest whole number if that is finer. */
 export function rounded(number: number): number {
   return number >= 10 ? Math.round(number) : Number(number.toPrecision(2));
-}
-
-export function counted(number: number, one: string, many = `${one}s`): string {
-  return `${rounded(number)} ${rounded(number) === 1 ? one : many}`;
 }
 
 export function indented(lines: readonly string[]): string[] {

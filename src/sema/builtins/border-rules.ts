@@ -6,7 +6,7 @@ import { find } from "../declarations/scopes.ts";
 import { checkValue } from "../expressions/expressions.ts";
 import { checkEach, fail } from "../faults.ts";
 import type { BorderRule, Expression } from "../program.ts";
-import { declaredHere, listed, meant, quote } from "../wording.ts";
+import { declaredHere, meant, quote, quoteAll } from "../wording.ts";
 
 export const BORDER_RULES = ["circular", "clamp", "mirror", "symmetric"] as const;
 
@@ -59,7 +59,7 @@ export function checkRule(context: Context, syntax: ast.Expression | undefined, 
   if (syntax.kind === "string") {
     const unquoted = BORDER_RULES.find((rule) => rule === syntax.value) ?? HINTS.get(syntax.value);
     fail(syntax.span, "a border rule is written without quotes", {
-      help: `give a value or one of ${listed(BORDER_RULES)}`,
+      help: `give a value or one of ${quoteAll(BORDER_RULES)}`,
       fixes: (unquoted ? [unquoted] : BORDER_RULES).map((rule) => replace(syntax.span, rule)),
     });
   }

@@ -2,7 +2,7 @@
 import type { Context } from "../context.ts";
 import { fail, warn } from "../faults.ts";
 import type { Expression, Field } from "../program.ts";
-import { listed } from "../wording.ts";
+import { quoteAll } from "../wording.ts";
 
 const OF_VARIABLES = [".nc", ".h5", ".hdf5", ".npz"];
 const SYNONYMS: Readonly<Record<string, string>> = { ".nc4": ".nc", ".cdf": ".nc" };
@@ -42,7 +42,7 @@ export function checkExtension(context: Context, path: Expression, writer: Write
     path.span,
     `\`${writer}\` cannot write a \`${written}\` file, so the program would stop here`,
     {
-      help: `it writes ${listed(WRITTEN_BY[writer])}${adviceFor(writer, extension)}`,
+      help: `it writes ${quoteAll(WRITTEN_BY[writer])}${adviceFor(writer, extension)}`,
     },
   );
   return false;

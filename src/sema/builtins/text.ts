@@ -1,5 +1,6 @@
 /** `printf`, `fprintf` and `format`, whose formats are checked against their values. */
 import { replace } from "../../diagnostics/fixes.ts";
+import { counted } from "../../diagnostics/phrases.ts";
 import { type Span, spanText } from "../../diagnostics/span.ts";
 import type * as ast from "../../parser/ast.ts";
 import type { Call } from "../expressions/calls.ts";
@@ -11,7 +12,7 @@ import { checkEach, fail } from "../faults.ts";
 import type { Expression, FormatPiece, Statement } from "../program.ts";
 import { fieldNamed } from "../declarations/scopes.ts";
 import { DOUBLE, holdsFloating, isIntegral, STRING } from "../types.ts";
-import { counted, excerpt, quote } from "../wording.ts";
+import { excerpt, quote } from "../wording.ts";
 import { statementFunction, valueFunction, type BuiltIn } from "./built-in.ts";
 import { checkPath } from "./files.ts";
 

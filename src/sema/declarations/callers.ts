@@ -34,7 +34,7 @@ const WORD = /[\p{L}\p{N}_]+/gu;
  * Each function after those that its text mentions, cycles aside. A call checks its callee if that is not done yet,
  * so in this order a long chain of calls does not nest.
  */
-export function calleesFirst(functions: ReadonlyMap<string, FunctionEntry>): FunctionEntry[] {
+export function mentionedFirst(functions: ReadonlyMap<string, FunctionEntry>): FunctionEntry[] {
   const order: FunctionEntry[] = [];
   const seen = new Set<FunctionEntry>();
   const path: { entry?: FunctionEntry; unvisited: string[] }[] = [{ unvisited: [...functions.keys()] }];

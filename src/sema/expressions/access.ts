@@ -1,5 +1,6 @@
 /** Checks a name with any members and subscripts after it, such as `p[i, j].v.x`. */
 import { gap, replace, rewrite } from "../../diagnostics/fixes.ts";
+import { counted } from "../../diagnostics/phrases.ts";
 import { type Span, spanText } from "../../diagnostics/span.ts";
 import type * as ast from "../../parser/ast.ts";
 import { isNamedRule } from "../builtins/border-rules.ts";
@@ -13,7 +14,7 @@ import { constantNumber, entry, member } from "../nodes.ts";
 import type { Expression } from "../program.ts";
 import { fieldNamed } from "../declarations/scopes.ts";
 import { aType, AXES, hasEntries, isComplex, scalarType } from "../types.ts";
-import { counted, didYouMean, exampleIndices, excerpt, listed, quote } from "../wording.ts";
+import { didYouMean, exampleIndices, excerpt, quote, quoteAll } from "../wording.ts";
 import { checkRuledRead } from "./ruled-reads.ts";
 import { isVector } from "./whole-field.ts";
 
@@ -57,7 +58,7 @@ export function selectMember(context: Context, of: Operand, name: ast.Name, span
   if (index < 0) {
     const part = isComplex(type) ? names.filter((each) => name.text.toLowerCase().startsWith(each)) : [];
     const all = {
-      help: `its members are ${listed(names)}`,
+      help: `its members are ${quoteAll(names)}`,
       fixes: part.map((each) => replace(name.span, each)),
     };
     fail(

@@ -1,4 +1,5 @@
 /** Matches a call's arguments to the function's parameters. */
+import { counted } from "../../diagnostics/phrases.ts";
 import type * as ast from "../../parser/ast.ts";
 import { markParameter } from "../fixes.ts";
 import type { Call } from "./calls.ts";
@@ -23,7 +24,7 @@ import { checkCarriedArgument } from "../builtins/computed-neighbours.ts";
 import { fieldTypeName, sameSite } from "../sites.ts";
 import { checkTarget } from "../statements/targets.ts";
 import { aType, sameType } from "../types.ts";
-import { axes, counted, declaredHere, quote } from "../wording.ts";
+import { axes, declaredHere, quote } from "../wording.ts";
 
 export type ArgumentCount = readonly [least: number, most: number];
 

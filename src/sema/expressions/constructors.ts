@@ -1,4 +1,5 @@
 /** Checks what makes a value of a named type: casts, `float3(…)`, a struct's `P(…)`, and lists in braces. */
+import { counted } from "../../diagnostics/phrases.ts";
 import type { Span } from "../../diagnostics/span.ts";
 import type * as ast from "../../parser/ast.ts";
 import type { Context, Operand } from "../context.ts";
@@ -10,7 +11,7 @@ import { requireConvertible } from "./floating-range.ts";
 import { build, compareWithZero, convert, spread } from "../nodes.ts";
 import type { Expression, Type } from "../program.ts";
 import { aType, isComplex, isNumeric, partTypes, sameType, scalarType, typeName } from "../types.ts";
-import { counted, listed } from "../wording.ts";
+import { quoteAll } from "../wording.ts";
 
 export function checkConstruction(
   context: Context,
@@ -80,7 +81,7 @@ function checkParts(context: Context, type: Type, items: readonly ast.Initialize
     const needed = names ? counted(types.length, "member") : counted(types.length, "entry", "entries");
     fail(span, `${aType(type)} has ${needed}, but is given ${counted(items.length, "value")}`, {
       help: names
-        ? `give ${listed(names)}, in that order`
+        ? `give ${quoteAll(names)}, in that order`
         : "give every one; with no initial value, all start at zero",
     });
   }

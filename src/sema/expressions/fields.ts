@@ -1,5 +1,6 @@
 /** Checks a use of a field. Its bare name means the element at the running cell, its "own"; `u[i, j]` means any. */
 import type { Fix } from "../../diagnostics/diagnostic.ts";
+import { counted } from "../../diagnostics/phrases.ts";
 import type { Span } from "../../diagnostics/span.ts";
 import type * as ast from "../../parser/ast.ts";
 import type { Cells, Context, FieldBinding, Operand } from "../context.ts";
@@ -11,7 +12,7 @@ import type { Expression, Field } from "../program.ts";
 import { find } from "../declarations/scopes.ts";
 import { COMPASS, elementsName, sameSite, SIZE_NAMES } from "../sites.ts";
 import { AXES, holdsFloating, INT } from "../types.ts";
-import { axes, counted, declaredHere, exampleIndices, quote } from "../wording.ts";
+import { axes, declaredHere, exampleIndices, quote } from "../wording.ts";
 
 export function ownNode(field: Field, span: Span): Expression {
   return { kind: "own", field, type: field.element, span };

@@ -1,5 +1,6 @@
 /** Checks `forall` and `renderall`: their grid, part and indices, and then their body. */
 import { remove, replace } from "../../diagnostics/fixes.ts";
+import { counted } from "../../diagnostics/phrases.ts";
 import { type Span, spanText } from "../../diagnostics/span.ts";
 import { SITE_OF_ELEMENTS } from "../../parser/ast.ts";
 import type * as ast from "../../parser/ast.ts";
@@ -15,7 +16,7 @@ import { resolveSite, SIZE_NAMES } from "../sites.ts";
 import { checkBranch } from "./statements.ts";
 import { noteScope } from "../survey.ts";
 import { FLOAT3, STRING } from "../types.ts";
-import { axes, counted, declaredHere, exampleIndices } from "../wording.ts";
+import { axes, declaredHere, exampleIndices } from "../wording.ts";
 
 type Loop<Kind> = Extract<ast.Statement, { kind: Kind }>;
 
@@ -93,8 +94,7 @@ function checkHeader(context: Context, syntax: Loop<"forall" | "renderall">): He
     "in a cell, loop with `for` and read elements by index",
   );
   const domain = attempt(context, () => checkDomain(context, written));
-  const range =
-    domain && attempt(context, () => ({ domain, part: checkPart(context, domain.grid, written) }));
+  const range = domain && attempt(context, () => ({ domain, part: checkPart(context, domain, written) }));
   const inner = enterCells(context, syntax.kind, domain);
   noteScope(inner, syntax.span, (syntax.kind === "renderall" ? syntax.path : written).span.end);
   if (written.indices) declareIndices(inner, written.indices, written.span);
@@ -124,7 +124,11 @@ function declareIndices(context: CellContext, indices: readonly ast.Name[], span
   });
 }
 
-function checkPart(context: Context, grid: Grid, { part, span }: ast.Domain): AxisPart[] | undefined {
+function checkPart(
+  context: Context,
+  { grid, site }: Domain,
+  { part, span }: ast.Domain,
+): AxisPart[] | undefined {
   if (!part) return undefined;
   if (part.length !== grid.rank) {
     fail(span, `\`${grid.name}\` has ${axes(grid.rank)}, but this part gives ${part.length}`, {
@@ -134,19 +138,22 @@ function checkPart(context: Context, grid: Grid, { part, span }: ast.Domain): Ax
   }
   return checkEach(part, (written, axis): AxisPart => {
     const size = `${SIZE_NAMES[axis]}(${grid.name})`;
-    if (written.kind === "index") return { kind: "index", index: checkBound(context, written.index, size) };
-    const [low, high] = [written.low, written.high].map((bound) => bound && checkBound(context, bound, size));
+    const check = (bound: ast.Expression): Expression => checkBound(context, bound, size, Number(site[axis]));
+    if (written.kind === "index") return { kind: "index", index: check(written.index) };
+    const [low, high] = [written.low, written.high].map((bound) => bound && check(bound));
     return { kind: "range", low, high, step: written.step && checkStep(context, written.step) };
   });
 }
 
-function checkBound(context: Context, syntax: ast.Expression, size: string): Expression {
+/** The axis has `extra` elements more than `size`, as faces have. */
+function checkBound(context: Context, syntax: ast.Expression, size: string, extra: number): Expression {
   const bound = checkIntegerValue(context, syntax, "a bound of a part");
   const known = constantNumber(bound) ?? 0;
   if (known >= 0) return bound;
+  const meant = known + extra === 0 ? size : `${size} - ${-known - extra}`;
   return fail(syntax.span, `a bound of a part cannot be negative, but this is ${known}`, {
-    help: `parts do not count from the end: write \`${size} - ${-known}\``,
-    fixes: [replace(syntax.span, `${size} - ${-known}`)],
+    help: `parts do not count from the end: write \`${meant}\``,
+    fixes: [replace(syntax.span, meant)],
   });
 }
 
