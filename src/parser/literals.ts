@@ -30,10 +30,13 @@ function explainNumber(span: Span): Complaint {
   const instead = (pattern: RegExp, replacement: string): string => written.replace(pattern, replacement);
   if (/^0\d+[ul]?$/i.test(written)) {
     const decimal = instead(/^0+(?=\d)/, "");
+    const octal = /[89]/.test(written)
+      ? decimal
+      : written.replace(/\d+/, (digits) => String(BigInt(`0o${digits}`)));
     return {
       message: `${quote(written)} starts with 0, which C would read as octal`,
       help: `Scout has no octal numbers: write ${quote(decimal)}, or use hexadecimal`,
-      fixes: [replace(span, decimal)],
+      fixes: [...new Set([decimal, octal])].map((text) => replace(span, text)),
     };
   }
   const [withE, bare, joined] = [instead(/d/i, "e"), instead(/(d|l|_\w+)$/i, ""), instead(/['_]/g, "")];

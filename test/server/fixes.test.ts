@@ -1,6 +1,7 @@
 // Each quick fix makes the text that is listed here, and that text has no error or warning left.
 import { describe, expect, test } from "vitest";
 import type { Fix } from "../../src/diagnostics/diagnostic.ts";
+import { safeFixes } from "../../src/editor/fixes.ts";
 import { FILES, STATEMENTS } from "../parser/mistakes.ts";
 import { inMain as inBareMain, parseText } from "../parser/support.ts";
 import { checkText, inMain, rendered } from "../sema/checking.ts";
@@ -14,13 +15,22 @@ const SYNTAX: readonly Case[] = [
   ["a = max(a b);", "a = max(a, b);"],
   ["a = 1 b = 2;", "a = 1; b = 2;"],
   ["a = 1, b = 2;", "a = 1; b = 2;"],
+  ["if (ok) a = 1, b = 2;", "if (ok) { a = 1; b = 2; }"],
+  ["forall cells in G heat = 1, spare = 2;", "forall cells in G { heat = 1; spare = 2; }"],
+  ["a, b = b, a;"],
+  ["for (int k = 0, float m = 0; k < 2; k++) a = m;"],
   ["a = 1,5;", "a = 1.5;"],
+  ["a = 1,500;", "a = 1500;", "a = 1.500;"],
   ["a = (a + b));", "a = (a + b);"],
   ["a = 2(a + b);", "a = 2 * (a + b);"],
   ["a = -b ** 2;", "a = -pow(b, 2);"],
   ["a = c * (a + b) ** -v.x / 2;", "a = c * pow(a + b, -v.x) / 2;"],
   ["a = sin(a)**list[1];", "a = pow(sin(a), list[1]);"],
   ["a = a ** b ** c;"],
+  ["a = b /* metres */ ** 2;"],
+  ["a = (b /* metres */ + c) ** 2;", "a = pow(b /* metres */ + c, 2);"],
+  ["a = (b // metres\n) ** 2;"],
+  ["a = 1e3f ** 2;", "a = pow(1e3f, 2);"],
   ["a = v.x² + 1;", "a = pow(v.x, 2) + 1;"],
   ["a = a − b;", "a = a - b;"],
   ["a =\u00a0b;", "a = b;"],
@@ -50,12 +60,17 @@ const SYNTAX: readonly Case[] = [
   ["forall cells i, j in G heat = i;", "forall cells (i, j) in G heat = i;"],
   ["forall cells (int i, int j) in G heat = i;", "forall cells (i, j) in G heat = i;"],
   ["forall cells in G:\n    heat = 1;", "forall cells in G\n    heat = 1;"],
+  [
+    "forall cells in G:\n    heat = 1;\n    spare = 2; // two\n  a = 1;",
+    "forall cells in G {\n    heat = 1;\n    spare = 2; // two\n  }\n  a = 1;",
+  ],
   ["grid K[n];", "uniform grid K[n];"],
   ["uniform K[n];", "uniform grid K[n];"],
   ["uniform grid K(n, n);", "uniform grid K[n, n];"],
   ["uniform grid K[n][n][n];", "uniform grid K[n, n, n];"],
   ["unsigned char k;", "byte k;"],
-  ["static float k;", "float k;"],
+  ["static const float k = 1;", "const float k = 1;"],
+  ["static int calls = 0;"],
   ["float const k = 1;", "const float k = 1;"],
   ["int k, float m;", "int k; float m;"],
   ["double complex z;", "cdouble z;"],
@@ -71,7 +86,9 @@ const SYNTAX: readonly Case[] = [
   ["a = np.sqrt(b);", "a = sqrt(b);"],
   ["a = heat.sum();", "a = sum(heat);"],
   ["cfloat z; a = z.imag();", "cfloat z; a = z.im;"],
-  ["n = 010;", "n = 10;"],
+  ["n = 010;", "n = 10;", "n = 8;"],
+  ["n = 09;", "n = 9;"],
+  ["n = 07;", "n = 7;"],
   ["n = 0b11;", "n = 3;"],
   ["n = 1_000;", "n = 1000;"],
   ["l = 10LL;", "l = 10l;"],
@@ -104,6 +121,8 @@ const MEANING: readonly Case[] = [
   ["a = ln(b);", "a = log(b);"],
   ["a = 2 * expm1(b + c);", "a = 2 * (exp(b + c) - 1);"],
   ["a = where(a > 0, b, c);", "a = ((a > 0) ? b : c);"],
+  ["a = where(a > 0, // why\n b, c);"],
+  ["heat = east(spare // why\n);"],
   ["cfloat z; a = cimag(z * z);", "cfloat z; a = (z * z).im;"],
   ["cfloat z; a = z.real;", "cfloat z; a = z.re;"],
   ["cfloat z; a = z;", "cfloat z; a = z.re;", "cfloat z; a = z.im;", "cfloat z; a = abs(z);"],
@@ -154,6 +173,8 @@ const MEANING: readonly Case[] = [
   ["const k = 1; k = 2;"],
   ["forall cells in G; heat = 1;", "forall cells in G heat = 1;"],
   ["forall cells in Line[:-1] row = 1;", "forall cells in Line[:width(Line) - 1] row = 1;"],
+  ["forall xfaces in G[:-1, :] flux = 1;", "forall xfaces in G[:width(G), :] flux = 1;"],
+  ["forall xfaces in G[-2, :] flux = 1;", "forall xfaces in G[width(G) - 1, :] flux = 1;"],
   ["forall cells in G if (heat > 0) break;", "forall cells in G if (heat > 0) continue;"],
   ["forall cells in G if (heat > 0) return;", "forall cells in G if (heat > 0) continue;"],
   ["break;", "return;"],
@@ -165,6 +186,7 @@ const WHOLE_FILES: readonly Case[] = [
   ["void main() {}\n}", "void main() {}\n"],
   ["void main() {\r\n  int k;\r\n", "void main() {\r\n  int k;\r\n}\r\n"],
   ["#include <math.h>\r\nconst N = 1;", "const N = 1;"],
+  ["#include <math.h> // for sqrt\n", "// for sqrt\n"],
   ["#define N 64 / 2 // cells\n", "const N = 64 / 2; // cells\n"],
   ["float x = 1;", "const float x = 1;"],
   ["constexpr int N = 1;", "const int N = 1;"],
@@ -201,7 +223,7 @@ function checkCase([mistake, ...wanted]: Case, within: (text: string) => string)
   const { diagnostics } = checkText(within(mistake));
   expect(diagnostics).not.toEqual([]);
   const first = diagnostics.find(({ severity }) => severity === "error") ?? diagnostics[0];
-  const results = (first.fixes ?? []).map((fix) => applied(within(mistake), fix));
+  const results = safeFixes(first).map((fix) => applied(within(mistake), fix));
   expect(results).toEqual(wanted.map(within));
   for (const result of results) expect(rendered(checkText(result))).toBe("");
 }
@@ -215,6 +237,15 @@ describe("a fix removes its error", () => {
   test.each(WHOLE_FILES.map((each) => [each[0], each] as const))("%j", (_, each) =>
     checkCase(each, (text) => text),
   );
+});
+
+test.each([
+  [inBareMain("a = 2b²;"), inBareMain("a = 2 * b²;")],
+  [inBareMain("a = 2b ** 2;"), inBareMain("a = 2 * b ** 2;")],
+  ['#include "lib.scout" // mine', 'import "lib.scout"; // mine'],
+])("%j has one fix in all", (text, wanted) => {
+  const fixes = parseText(text).diagnostics.flatMap(safeFixes);
+  expect(fixes.map((fix) => applied(text, fix))).toEqual([wanted]);
 });
 
 test("every fix for the parser's list of mistakes takes its error away", () => {

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import * as lsp from "vscode-languageserver";
 import { type Diagnostic, MOST_DIAGNOSTICS } from "../../diagnostics/diagnostic.ts";
 import { locate, type SourceFile, type Span } from "../../diagnostics/span.ts";
+import { safeFixes } from "../../editor/fixes.ts";
 import { parseOnce } from "../../parser/parse.ts";
 import type { Builds } from "./builds.ts";
 import type { Program, Programs } from "./programs.ts";
@@ -63,12 +64,12 @@ export class Problems {
       )
       .filter(({ program }) => this.programs.ready(program.entry) === program)
       .sort((a, b) => isApart(a) - isApart(b))
-      .flatMap(({ shown, diagnostic: { fixes = [] }, program }) =>
-        fixes.map(({ title, edits }) => ({
+      .flatMap(({ shown, diagnostic, program }) =>
+        safeFixes(diagnostic).map(({ title, edits }) => ({
           title,
           kind,
           diagnostics: [shown],
-          isPreferred: fixes.length === 1,
+          isPreferred: diagnostic.fixes?.length === 1,
           edit: workspaceEdit(edits.map((edit) => ({ ...edit, target: program.textOf(edit.span.file) }))),
         })),
       );

@@ -2,6 +2,7 @@
 import { type Edit, type Fix } from "../../diagnostics/diagnostic.ts";
 import { add, after, before, gap, remove, replace, rewrite } from "../../diagnostics/fixes.ts";
 import { type SourceFile, spanText } from "../../diagnostics/span.ts";
+import { splitAtComma } from "./block-fixes.ts";
 import { type Hint, stretch } from "./failure.ts";
 import { quote } from "./problems.ts";
 import {
@@ -21,6 +22,7 @@ const GRID = "`uniform grid G[nx, ny];`";
 const FUNCTION = "a function starts with its result type, as in `float twice(float x) { return 2 * x; }`";
 
 const LEAVE_OUT = "leave it out";
+const STATIC_VARIABLE = "leave it out; a value that must outlast the call goes in an `out` parameter";
 
 const SYNONYMS: ReadonlyMap<string, string> = new Map(
   Object.entries({ constexpr: "const", class: "struct" }),
@@ -39,7 +41,7 @@ const FOREIGN_WORDS: ReadonlyMap<string, string> = new Map(
   }).flatMap(([words, help]) => words.split(" ").map((word) => [word, help] as const)),
 );
 
-const foreignWord: Hint = ({ file, start, at }) => {
+const foreignWord: Hint = ({ file, start, at, rules }) => {
   // A parameter list is a construct of its own, so `def f(x)` starts two tokens before it.
   const where = [start(0), at(-1), ...(is(start(0), "(") ? [start(-2)] : [])].find(
     (token) =>
@@ -47,7 +49,9 @@ const foreignWord: Hint = ({ file, start, at }) => {
       (token !== start(0) || is(start(1), Name, ReservedType, "const", "{", "<")),
   );
   if (!where) return undefined;
-  const [span, help] = [stretch(file, where), FOREIGN_WORDS.get(where.image)];
+  const outlivesCall = is(where, "static") && rules.includes("Block") && !is(start(1), "const", "constexpr");
+  const help = outlivesCall ? STATIC_VARIABLE : FOREIGN_WORDS.get(where.image);
+  const span = stretch(file, where);
   const meant = SYNONYMS.get(where.image);
   const fixes = meant ? [replace(span, meant)] : help === LEAVE_OUT ? [remove(span)] : [];
   return { where, message: `Scout has no \`${where.image}\``, help, fixes };
@@ -309,7 +313,8 @@ const arrayDeclaration: Hint = ({ file, at, expected, rules }) => {
   };
 };
 
-const reservedName: Hint = ({ file, at, expected }) => {
+const reservedName: Hint = (failure) => {
+  const { file, at, expected } = failure;
   if (reads(at, -1, "out", "const") || reads(at, -2, "const", "out", ReservedType)) {
     return {
       message: "a parameter is `const` or `out`, never both",
@@ -331,7 +336,7 @@ const reservedName: Hint = ({ file, at, expected }) => {
     return {
       message: "one declaration has one type",
       help: "write `;` in place of the comma before it",
-      fixes: [replace(stretch(file, at(-1)), ";")],
+      fixes: splitAtComma(failure, -1),
     };
   }
   if (!isNamed || is(at(1), Name)) return undefined;

@@ -2,11 +2,13 @@
 import type { Fix } from "../../diagnostics/diagnostic.ts";
 import { add, after } from "../../diagnostics/fixes.ts";
 import type { Span } from "../../diagnostics/span.ts";
+import { closingBrace } from "./block-fixes.ts";
 import { DECLARATION_HINTS } from "./declaration-hints.ts";
 import { EXPRESSION_HINTS } from "./expression-hints.ts";
 import { type Failure, openBracket, stretch } from "./failure.ts";
 import { endsAllBlocks } from "../grammar/lookahead.ts";
 import { type Complaint, quote } from "./problems.ts";
+import { shifted } from "./recovery.ts";
 import { STATEMENT_HINTS } from "./statement-hints.ts";
 import { End, is, Name, NumberLiteral, ReservedType, StringLiteral, type Token } from "../tokens.ts";
 
@@ -95,12 +97,5 @@ function unclosedBlock(failure: Failure): Explanation {
 function closeBlock({ file, at }: Failure, brace: Token, indent: number): Fix {
   let next = brace.index - at(0).index + 1;
   while (next < 0 && (at(next).indent ?? Infinity) > indent) next++;
-  const { end } = at(next - 1);
-  const [remark] = /^[ \t]*\/\/[^\r\n]*|/.exec(
-    file.text.slice(end, is(at(next), End) ? undefined : at(next).startOffset),
-  )!;
-  const lineStart = file.text.lastIndexOf("\n", brace.startOffset) + 1;
-  const margin = file.text.slice(lineStart, lineStart + indent).replace(/\S/g, " ");
-  const lineEnd = /\r\n?|\n/.exec(file.text)?.[0] ?? "\n";
-  return add(after({ file, start: end, end: end + remark.length }, `${lineEnd}${margin}}`));
+  return add(closingBrace(file, shifted(at, next - 1), brace, indent));
 }

@@ -2,7 +2,8 @@
 import { type Edit, type Fix } from "../../diagnostics/diagnostic.ts";
 import { add, after, remove, replace, rewrite } from "../../diagnostics/fixes.ts";
 import { type SourceFile, type Span, spanText } from "../../diagnostics/span.ts";
-import { type Hint, openBracket, stretch } from "./failure.ts";
+import { splitAtComma } from "./block-fixes.ts";
+import { type Failure, type Hint, openBracket, stretch } from "./failure.ts";
 import { quote } from "./problems.ts";
 import {
   Assignment,
@@ -14,7 +15,7 @@ import {
   reads,
   ReservedType,
 } from "../tokens.ts";
-import { nextInLine, operandEnd, operandStart, partnerOf } from "./reach.ts";
+import { IMPLIED_PRODUCT, nextInLine, operandEnd, operandStart, partnerOf } from "./reach.ts";
 
 /** Operators of other languages, and Scout's. */
 const OPERATORS: ReadonlyMap<string, string> = new Map(
@@ -44,6 +45,7 @@ const SYNONYMS: ReadonlyMap<string, string> = new Map(
 function callPow(file: SourceFile, at: Cursor): Fix[] {
   const [first, last] = [operandStart(at, -1), operandEnd(at, is(at(1), "-", "+") ? 2 : 1)];
   if (first === undefined || last === undefined || is(at(last + 1), "**")) return [];
+  if ([at(first), at(last)].some(({ image }) => IMPLIED_PRODUCT.test(image))) return [];
   const bare = (from: number, to: number): string => {
     const skipped = Number(is(at(from), "(") && partnerOf(at, from) === to);
     return spanText(stretch(file, at(from + skipped), at(to - skipped)));
@@ -202,7 +204,23 @@ function callMethod(file: SourceFile, at: Cursor): Fix[] {
   return [replace(stretch(file, at(first), at(1)), text)];
 }
 
-const brackets: Hint = ({ file, at, expected, rules }) => {
+/** At a comma where a statement should end. */
+function mendComma(failure: Failure): Fix[] {
+  const { file, at, start } = failure;
+  const [comma, around] = [stretch(file, at(0)), stretch(file, at(-1), at(1))];
+  if (reads(at, -1, NumberLiteral, ",", NumberLiteral) && /^\d+,\d+$/.test(spanText(around))) {
+    const mayGroupThousands = /^[1-9]\d{0,2},\d{3}$/.test(spanText(around));
+    const points = mayGroupThousands ? ["", "."] : ["."];
+    return points.map((text) => rewrite(around, { span: comma, text }));
+  }
+  // Python's `a, b = b, a` is not two statements.
+  const first = Array.from({ length: at(0).index - start(0).index }, (_, offset) => start(offset));
+  const doesSomething = is(at(-1), ")") || first.some((token) => is(token, Assignment, Increment));
+  return doesSomething ? splitAtComma(failure, 0) : [];
+}
+
+const brackets: Hint = (failure) => {
+  const { file, at, expected, rules } = failure;
   if (is(at(0), ":") && (rules.at(-1) === "Indices" || rules.at(-4) === "Indices")) {
     return {
       message: "only a `forall` can take a part of a grid",
@@ -242,14 +260,11 @@ const brackets: Hint = ({ file, at, expected, rules }) => {
       help: "delete it, or add its partner",
       fixes: [remove(stretch(file, at(0)))],
     };
-  const isDecimal =
-    reads(at, -1, NumberLiteral, ",", NumberLiteral) &&
-    /^\d+,\d+$/.test(spanText(stretch(file, at(-1), at(1))));
   if (is(at(0), ",") && expected === "`;`")
     return {
       message: "Scout has no comma operator",
       help: "end each statement with `;`, and write a decimal point as `.`",
-      fixes: [replace(stretch(file, at(0)), isDecimal ? "." : ";")],
+      fixes: mendComma(failure),
     };
   return undefined;
 };

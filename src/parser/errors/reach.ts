@@ -1,6 +1,9 @@
 /** How far an operand or a pair of brackets reaches among the tokens, for fixes that must enclose one. */
 import { type Cursor, End, is, Name, NumberLiteral, ReservedType } from "../tokens.ts";
 
+/** `2x` is one token, but no operand: its square is not that of `2 * x`. */
+export const IMPLIED_PRODUCT = /^(?!0x|[\d.]+(e[+-]?\d+)?[ful]?$)[\d.]+\p{L}/iu;
+
 /** The offset of the bracket that goes with the one at `offset`. None if the statement ends first. */
 export function partnerOf(at: Cursor, offset: number): number | undefined {
   const step = is(at(offset), "(", "[") ? 1 : -1;

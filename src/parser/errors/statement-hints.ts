@@ -4,6 +4,7 @@ import { add, after, before, remove, replace, without, wrap } from "../../diagno
 import { type SourceFile, spanText } from "../../diagnostics/span.ts";
 import { closestName } from "../../diagnostics/suggest.ts";
 import { SITE_OF_ELEMENTS } from "../ast.ts";
+import { dropColon } from "./block-fixes.ts";
 import { type Hint, stretch } from "./failure.ts";
 import { startsDefinition, startsFunction } from "../grammar/lookahead.ts";
 import { quote } from "./problems.ts";
@@ -163,7 +164,8 @@ const loopHeader: Hint = ({ file, start, at, expected, rules }) => {
   };
 };
 
-const misplacedWord: Hint = ({ file, at, expected, start }) => {
+const misplacedWord: Hint = (failure) => {
+  const { file, at, expected, start } = failure;
   if (expected === "`while`") {
     return {
       where: start(0),
@@ -183,7 +185,7 @@ const misplacedWord: Hint = ({ file, at, expected, start }) => {
     return {
       message: "a `:` does not start a body",
       help: "delete it, and put a body of several statements in `{ }`",
-      fixes: [remove(stretch(file, at(0)))],
+      fixes: dropColon(failure),
     };
   if (reads(at, 0, "struct", Name, Name)) return undefined;
   if (!startsDefinition(at)) return undefined;

@@ -3,6 +3,7 @@ import type { Fix } from "../../diagnostics/diagnostic.ts";
 import { remove, replace } from "../../diagnostics/fixes.ts";
 import { type Span, spanText } from "../../diagnostics/span.ts";
 import { type Complaint, quote } from "./problems.ts";
+import { IMPLIED_PRODUCT } from "./reach.ts";
 
 /** Characters that come with text pasted from a paper or typed on another keyboard, and what they stand for. */
 const LOOKALIKES: ReadonlyMap<string, string> = new Map(
@@ -28,7 +29,7 @@ function callPow({ file, start, end }: Span): Fix[] {
   const base = /(?<![\p{L}\p{M}\w.)\]₀-₉]|\d[eE][+-])[\p{L}\w][\p{L}\p{M}\w.₀-₉]*$/u.exec(
     file.text.slice(Math.max(0, start - 200), start),
   )?.[0];
-  if (!base || /\p{No}/u.test(file.text.charAt(end))) return [];
+  if (!base || IMPLIED_PRODUCT.test(base) || /\p{No}/u.test(file.text.charAt(end))) return [];
   return [
     replace({ file, start: start - base.length, end }, `pow(${base}, ${file.text[start].normalize("NFKC")})`),
   ];
@@ -85,13 +86,19 @@ export function explainDirective(span: Span): Complaint {
   const [, word = "", name, value] =
     /^#\s*(\w+)(?:\s+(\w+)\s+([^/]*[^/\s])\s*$)?/.exec(text.slice(0, 200)) ?? [];
   const message = `Scout has no \`#${word}\``;
-  const imported = /^#\s*include\s*("[^"]*\.scout")\s*$/.exec(text)?.[1];
+  // A comment may follow.
+  const [include = text, path = ""] = /^#\s*include\s*("[^"]*"|<[^>]*>)/.exec(text) ?? [];
+  const directive = { ...span, end: span.start + include.length };
   switch (word) {
     case "include":
       return {
         message,
         help: 'delete it: `printf` and the math functions are built in. `import "other.scout";` reads another file',
-        fixes: imported ? [replace(span, `import ${imported};`)] : [remove(span)],
+        fixes: [
+          /\.scout.$/.test(include)
+            ? replace(directive, `import "${path.slice(1, -1)}";`)
+            : remove(directive),
+        ],
       };
     case "define":
       return {
