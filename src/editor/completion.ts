@@ -103,7 +103,8 @@ function offersAt(place: Place): Offers {
     !open &&
     (is(at(-1), ";", "{", "}", ")", "]", "else", "do", End) || isWord(at(-1))) &&
     !is(at(-1), "return");
-  if (!scopeAt(survey, file, offset) && startsStatement) return [...keywords(...ITEM_WORDS), ...types];
+  if (!scopeAt(survey, file, offset) && startsStatement)
+    return isInStruct(at) ? types : [...keywords(...ITEM_WORDS), ...types];
 
   const locals = localsAt(place);
   const callee = open && calleeOf(surveyed, file, open);
@@ -128,6 +129,12 @@ function offersAt(place: Place): Offers {
     ...types,
     ...[...FUNCTIONS.keys()].map((name) => calleeNamed(namespace, name)),
   ];
+}
+
+function isInStruct(at: Cursor): boolean {
+  let back = -1;
+  while (!is(at(back), "{", "}", End)) back--;
+  return is(at(back), "{") && is(at(back - 2), "struct");
 }
 
 /** At the start of the cursor's statement or, if it is in one, its `forall` or `renderall`. */

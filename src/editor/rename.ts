@@ -1,17 +1,21 @@
 /** Gives a name another spelling. The result is analysed, and refused unless it means the same. */
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { describeSpan, type SourceFile, type Span } from "../diagnostics/span.ts";
+import { partnerOf } from "../parser/errors/reach.ts";
 import { NAME_PART, NAME_START } from "../parser/lexer.ts";
-import { CLASSES, KEYWORDS, ReservedType } from "../parser/tokens.ts";
+import { CLASSES, cursorAt, is, KEYWORDS, ReservedType, Unreadable } from "../parser/tokens.ts";
 import { checkAndSurvey, type CheckOptions, type Surveyed } from "../sema/check.ts";
 import type { Edit, Refusal } from "./answers.ts";
+import { FUNCTIONS } from "./built-ins/functions.ts";
 import { COLOR, CONTEXTUAL_WORDS, ELEMENTS, RULES } from "./built-ins/words.ts";
 import { mentionsOf } from "./references.ts";
+import { calleeOf, openBrackets } from "./signatures.ts";
 import { isBuiltIn, ownerOf, type Subject, subjectOf } from "./subjects.ts";
 import { isWord, spanOf, tokenBefore, tokensOf, wordAt } from "./text.ts";
 import { type Declaration, writtenIn } from "./written.ts";
 
 const NAME = new RegExp(`^${NAME_START}${NAME_PART}*$`, "u");
+const WORDS = new RegExp(`${NAME_PART}+`, "gu");
 
 export function renameTarget(
   surveyed: Surveyed,
@@ -27,7 +31,28 @@ export function renameTarget(
   if (!subject) return refuse("has no declaration that can be found");
   if (isBuiltIn(subject)) return refuse(subject.kind === "keyword" ? "is a keyword" : "is built in");
   if (subject.kind === "function" && token.image === "main") return refuse("is where the program starts");
+  if (subject.kind === "function" && surveyed.namespace.functions.get(token.image)?.syntax.external)
+    return refuse("is the name of a function in C");
+  const loaded = mentionsOf(surveyed, subject).find((span) => isLoadedByName(surveyed, span));
+  if (loaded) return refuse(`is the name that \`load\` seeks in its file at ${describeSpan(loaded)}`);
   return { span: spanOf(file, token), declaration: subject };
+}
+
+/** The formats whose arrays have names, unless a `:` follows that picks them. */
+const NAMED_ARRAYS = /\.(npz|nc4?|cdf|h5|hdf5|mat)"$/i;
+const PICKED_ARRAYS = /\.\w+:[^["]/;
+
+/** Whether it stands before the path of a `load` that takes several variables, or one of several. */
+function isLoadedByName(surveyed: Surveyed, { file, start }: Span): boolean {
+  const call = openBrackets(file, start).at(-1);
+  if (!call || calleeOf(surveyed, file, call) !== FUNCTIONS.get("load")) return false;
+  const at = cursorAt(tokensOf(file), call.bracket.index);
+  const close = partnerOf(at, 0);
+  if (close === undefined) return false;
+  const [{ argument: variables }] = openBrackets(file, at(close).startOffset);
+  const inside = Array.from({ length: close }, (_, offset) => at(offset).image);
+  if (call.argument === variables || inside.some((image) => PICKED_ARRAYS.test(image))) return false;
+  return variables > 1 || inside.some((image) => NAMED_ARRAYS.test(image));
 }
 
 export function rename(
@@ -48,11 +73,10 @@ export function rename(
   const refuse = (why: string): Refusal => ({
     problem: `\`${declaration.name.text}\` cannot be renamed to \`${text}\`: ${why}`,
   });
-  const [doubtful] =
-    declaration.kind === "member"
-      ? files.flatMap((file) => membersOfUnknownType(before, file, declaration.name.text))
-      : [];
-  if (doubtful) return refuse(`an error hides whose member is meant at ${describeSpan(doubtful)}`);
+  for (const file of files) {
+    const doubt = findDoubt(before, file, declaration);
+    if (doubt) return refuse(doubt);
+  }
   const edits = mentionsOf(before, declaration).map((span) => ({ span, text }));
   if (isUnheardOf(text.normalize(), files)) return edits;
 
@@ -69,10 +93,20 @@ export function rename(
   return harm ? refuse(harm) : edits;
 }
 
-function membersOfUnknownType(surveyed: Surveyed, file: SourceFile, text: string): Span[] {
-  return [...writtenIn(file).uses.values()]
-    .filter((use) => use.role === "member" && use.name.text === text && !ownerOf(surveyed, use))
-    .map(({ name }) => name.span);
+/** A place that may be a use of the declaration, though an error keeps that from being known. */
+function findDoubt(surveyed: Surveyed, file: SourceFile, { kind, name }: Declaration): string | undefined {
+  const tokens = tokensOf(file);
+  for (const token of tokens) {
+    const place = (): string => describeSpan(spanOf(file, token));
+    if (is(token, Unreadable) && token.image.normalize().match(WORDS)?.includes(name.text))
+      return `an error hides the text at ${place()}`;
+    if (kind !== "member" || token.image !== name.text || !is(cursorAt(tokens, token.index)(-1), ".", "->"))
+      continue;
+    const use = writtenIn(file).uses.get(token.startOffset);
+    if (use?.role !== "member" || !ownerOf(surveyed, use))
+      return `an error hides whose member is meant at ${place()}`;
+  }
+  return undefined;
 }
 
 /** Such a name can clash with nothing, which spares the second analysis. */
@@ -107,13 +141,13 @@ function findHarm(before: Version, after: Version): string | undefined {
     for (const token of tokensOf(file).filter(isWord)) {
       const counterpart = tokensOf(edited).at(token.index);
       const was = subjectOf(before.surveyed, file, token);
-      const is = counterpart && subjectOf(after.surveyed, edited, counterpart);
-      if (identify(before, was) === identify(after, is)) continue;
+      const now = counterpart && subjectOf(after.surveyed, edited, counterpart);
+      if (identify(before, was) === identify(after, now)) continue;
       const other =
-        is &&
-        (isBuiltIn(is)
-          ? `the built-in ${is.kind}`
-          : `the ${is.kind} declared at ${describeSpan(is.name.span)}`);
+        now &&
+        (isBuiltIn(now)
+          ? `the built-in ${now.kind}`
+          : `the ${now.kind} declared at ${describeSpan(now.name.span)}`);
       return `\`${token.image}\` at ${describeSpan(spanOf(file, token))} would ${other ? `then mean ${other}` : "lose its meaning"}`;
     }
   }

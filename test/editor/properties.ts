@@ -71,6 +71,8 @@ export function renamingKeepsIr(entry: SourceFile, stride = 1): void {
     if (n % stride !== 0 || text === "main") continue;
     const fresh = String.fromCharCode(0x4e00 + n).repeat(spanText(span).length);
     const edits = analysis.rename(analysis.files[0], span.start, fresh);
+    if ("problem" in edits && /is the name (of a function in C|that `load` seeks)/.test(edits.problem))
+      continue;
     if ("problem" in edits) throw new Error(`${describeSpan(span)}: ${edits.problem}`);
     originals.set(fresh[0], text);
     const files = analysis.files.map((file) => ({ path: file.path, text: applied(file, edits) }));

@@ -11,6 +11,12 @@ function offered(marked: string): string[] {
 /** What can follow the cursor. */
 const ENDINGS = ["", "\n}", "\n  State later;\n}\nvoid other() { int = ; }"];
 
+test("a struct's members start with a type", () => {
+  const labels = offered("struct A { int a; }; struct B { int b; ‸ };");
+  expect(labels).toEqual(expect.arrayContaining(["A", "float"]));
+  expect(labels).not.toContain("import");
+});
+
 describe("completion offers just", () => {
   test.each([
     ["s.‸", "rho m"],

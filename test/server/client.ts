@@ -55,6 +55,18 @@ export class Client {
     return status;
   }
 
+  /** The server finds all these messages waiting, however slowly they were sent. */
+  async allAtOnce<Result>(send: () => Result): Promise<Result> {
+    this.process.kill("SIGSTOP");
+    try {
+      const result = send();
+      await this.connection.sendNotification("$/setTrace", { value: "off" });
+      return result;
+    } finally {
+      this.process.kill("SIGCONT");
+    }
+  }
+
   /** A name with a `:` is a URI already. */
   uri(name: string): string {
     return name.includes(":") ? name : pathToFileURL(join(this.folder, name)).href;

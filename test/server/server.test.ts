@@ -4,6 +4,7 @@ import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import type * as lsp from "vscode-languageserver";
+import { CancellationTokenSource } from "vscode-languageserver";
 import { newGuard } from "../../src/driver/server/guard.ts";
 import { ROOT, SCOUTC } from "../support/files.ts";
 import { emit, execute } from "../support/scout.ts";
@@ -153,6 +154,20 @@ test("a quick fix applies to the text that the editor has", async () => {
   ).toEqual([]);
 });
 
+test("changes to parts of a text add up", async () => {
+  await client.type("parts.scout", "// 🌊\r\nconst 𝜌 = 1;\r\nconst B = 𝜌;\r\n");
+  await client.connection.sendNotification("textDocument/didChange", {
+    textDocument: { uri: client.uri("parts.scout"), version: 1_000_000 },
+    contentChanges: [
+      { range: range(1, 11, 12), text: "2,\r\n  C = 3" },
+      { range: range(3, 12, 12), text: " * C" },
+    ],
+  });
+  expect(await client.ask("hover", "parts.scout", 0, { position: { line: 3, character: 6 } })).toMatchObject({
+    contents: { value: expect.stringContaining("const B = 6") },
+  });
+});
+
 describe("names", () => {
   const LIBRARY = "// Doubles it.\nfloat twice(float x) { return 2 * x; }\n";
   const USER = 'import "lib.scout";\nvoid main() { float a = twice(1); }\n';
@@ -205,6 +220,30 @@ describe("names", () => {
     await expect(client.ask("rename", "all/user.scout", "twice", { newName: "g" })).rejects.toThrow(
       /^in closed.scout: `twice` cannot be renamed/,
     );
+  });
+
+  test("rename minds programs that give a file's names another meaning", async () => {
+    client.save("flat/step.scout", "float step(float x) { return RATE * x; }");
+    client.save("flat/slow.scout", 'import "step.scout"; const RATE = 1;');
+    await client.type("flat/fast.scout", 'import "step.scout"; const RATE = 2;');
+    await expect(client.ask("rename", "flat/fast.scout", "RATE", { newName: "K" })).rejects.toThrow(
+      /^in slow.scout, the name at .*step.scout:1:30 means something else/,
+    );
+    expect(await client.ask("references", "flat/fast.scout", "RATE")).toHaveLength(2);
+
+    client.save("flat/sized.scout", 'import "fill.scout"\nconst N = 4;');
+    await client.type("flat/fill.scout", "void fill(float@cell G[nx] u) { u = nx; }");
+    await expect(client.ask("rename", "flat/fill.scout", "nx", { newName: "N" })).rejects.toThrow(
+      /^in sized.scout: .* would then mean the constant/,
+    );
+    expect(await client.ask("rename", "flat/fill.scout", "nx", { newName: "M" })).toEqual({
+      changes: {
+        [client.uri("flat/fill.scout")]: [range(0, 23, 25), range(0, 36, 38)].map((range) => ({
+          range,
+          newText: "M",
+        })),
+      },
+    });
   });
 
   test("a text that is not open gets no answer", async () => {
@@ -281,14 +320,26 @@ describe("the line above a time loop", () => {
   });
 
   test("is worked out for the latest text, while other requests are answered", async () => {
-    await client.type("busy.scout", relax("export ", "v /= max(v);"));
-    const lenses = lensesOf("busy.scout");
-    expect(await Promise.race([lenses, client.ask("hover", "busy.scout", "west")])).toHaveProperty(
-      "contents",
-    );
+    const [lenses, hover] = await client.allAtOnce(() => {
+      void client.type("busy.scout", relax("export ", "v /= max(v);"));
+      return [lensesOf("busy.scout"), client.ask("hover", "busy.scout", "west")] as const;
+    });
+    expect(await Promise.race([lenses, hover])).toHaveProperty("contents");
     await client.type("busy.scout", `\n${relax("export ")}`);
     expect(await lensesOf("busy.scout")).toEqual([[3, expect.stringContaining("steps a pass")]]);
     expect(await lenses).toHaveLength(1);
+  });
+
+  test("is not waited for once its request is cancelled", async () => {
+    const source = new CancellationTokenSource();
+    const [lenses] = await client.allAtOnce(() => {
+      void client.type("cancel.scout", relax("export "));
+      const request = { textDocument: { uri: client.uri("cancel.scout") } };
+      const answer = client.connection.sendRequest("textDocument/codeLens", request, source.token);
+      source.cancel();
+      return [answer];
+    });
+    expect(await lenses).toEqual([]);
   });
 
   test("comes from an importer, where the file runs nothing itself", async () => {
@@ -319,6 +370,21 @@ test("requests from a pipe that then closes are answered, with nothing else on s
   const [header, body] = stdout.split("\r\n\r\n");
   expect([header, stderr]).toEqual([`Content-Length: ${body.length}`, ""]);
   expect(JSON.parse(body)).toMatchObject({ id: 1, result: { serverInfo: { name: "scoutc" } } });
+});
+
+test("every request is answered before an `exit` that does not wait for them", async () => {
+  const hasty = new Client();
+  await hasty.start();
+  const status = new Promise((settle) => hasty.process.on("close", settle));
+  const answered: string[] = [];
+  await hasty.allAtOnce(() => {
+    void hasty.type("a.scout", "export void f() {}");
+    void hasty.ask("codeLens", "a.scout").then(() => answered.push("codeLens"));
+    void hasty.connection.sendRequest("shutdown").then(() => answered.push("shutdown"));
+    void hasty.connection.sendNotification("exit");
+  });
+  expect(await status).toBe(0);
+  await eventually(() => expect(answered.sort()).toEqual(["codeLens", "shutdown"]));
 });
 
 test("work that throws or never ends is logged", () => {

@@ -1,7 +1,7 @@
 /** Finds the files that import a file, whether or not an editor has them open. */
 import { readdir, stat } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { parseOnce } from "../../parser/parse.ts";
+import { parseMended } from "../../parser/parse.ts";
 import { realPath } from "../sources.ts";
 import { Text } from "./text.ts";
 import { pathOf, type Texts } from "./texts.ts";
@@ -29,8 +29,8 @@ async function sourcesAround(text: Text, { folders }: Texts): Promise<string[]> 
   return paths;
 }
 
-/** Those of the open texts and of the sources around `asker` that import `target`, directly or not. */
-export async function importersOf(target: Text, asker: Text, texts: Texts): Promise<Text[]> {
+/** The result gives those of the open texts and of the sources around `asker` that import a text, directly or not. */
+export async function findImporters(asker: Text, texts: Texts): Promise<(target: Text) => Text[]> {
   const paths = await sourcesAround(asker, texts);
   const candidates = new Map<string, Text>();
   for (const text of [...texts.open(), ...paths.map((path) => texts.read(path))])
@@ -44,16 +44,18 @@ export async function importersOf(target: Text, asker: Text, texts: Texts): Prom
       importers.set(imported.identity, [...(importers.get(imported.identity) ?? []), text]);
       if (!candidates.has(imported.identity)) candidates.set(imported.identity, imported);
     }
-  const reached = new Map([[target.identity, target]]);
-  for (const identity of reached.keys())
-    for (const importer of importers.get(identity) ?? []) reached.set(importer.identity, importer);
-  return [...reached.values()].slice(1);
+  return (target) => {
+    const reached = new Map([[target.identity, target]]);
+    for (const identity of reached.keys())
+      for (const importer of importers.get(identity) ?? []) reached.set(importer.identity, importer);
+    return [...reached.values()].slice(1);
+  };
 }
 
 function importsOf(text: Text): readonly string[] {
   let paths = importsOfText.get(text);
   if (!paths) {
-    const items = text.file.text.includes("import") ? parseOnce(text.file).tree.items : [];
+    const items = text.file.text.includes("import") ? parseMended(text.file).items : [];
     paths = items.flatMap((item) => (item.kind === "import" ? item.path : []));
     importsOfText.set(text, paths);
   }

@@ -22,6 +22,7 @@ export class Lenses {
   private readonly shown = new Map<string, Shown>();
   /** Each says whether it is done. */
   private waiting: (() => boolean)[] = [];
+  private waits = true;
 
   constructor(
     private readonly programs: Programs,
@@ -87,7 +88,7 @@ export class Lenses {
   whenBuilt(uri: string, token: CancellationToken): Promise<CodeLens[]> {
     return new Promise((settle) => {
       const answer = (): boolean => {
-        if (!token.isCancellationRequested && this.isPending(uri)) return false;
+        if (this.waits && !token.isCancellationRequested && this.isPending(uri)) return false;
         settle(this.now(uri));
         return true;
       };
@@ -95,6 +96,12 @@ export class Lenses {
       this.waiting.push(answer);
       this.update();
     });
+  }
+
+  /** Answers every request with the lines that there are. */
+  stopWaiting(): void {
+    this.waits = false;
+    for (const answer of this.waiting.splice(0)) answer();
   }
 
   private isPending(uri: string): boolean {

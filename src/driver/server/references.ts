@@ -2,35 +2,64 @@
 import { basename } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import * as lsp from "vscode-languageserver";
-import type { Span } from "../../diagnostics/span.ts";
+import { describeSpan, type Span } from "../../diagnostics/span.ts";
 import type { Analysis } from "../../editor/analysis.ts";
 import type { OutlineItem } from "../../editor/answers.ts";
 import type { Guard } from "./guard.ts";
-import { importersOf } from "./importers.ts";
+import { findImporters } from "./importers.ts";
 import type { Program, Programs } from "./programs.ts";
 import type { Cursor } from "./questions.ts";
 import type { Text } from "./text.ts";
 import { workspaceEdit } from "./workspace-edit.ts";
 
-/** The cursor, and then the name's declaration in each other program that holds it. */
-export async function cursorsOnName(cursor: Cursor, programs: Programs, guard: Guard): Promise<Cursor[]> {
+export type Purpose = "references" | "rename";
+
+/** The cursor, and then the same name in each other program that holds it. */
+export async function cursorsOnName(
+  cursor: Cursor,
+  purpose: Purpose,
+  programs: Programs,
+  guard: Guard,
+): Promise<Cursor[]> {
   const { program, analysis, file, offset } = cursor;
   const declared = guard("finding a declaration", () => {
     const span = analysis.definition(file, offset);
-    return span && isShared(analysis, span) ? span : undefined;
+    return span && concernsImporters(analysis, span, purpose) ? span : undefined;
   });
   if (!declared) return [cursor];
   const home = program.textOf(declared.file);
-  const cursors = [cursor];
-  for (const entry of await importersOf(home, program.entry, programs.texts)) {
-    if (entry.identity === program.entry.identity) continue;
-    // There may be many, and other requests should not wait for them all.
-    await setImmediate();
-    const other = programs.of(entry);
-    const text = other.texts.get(home.identity);
-    if (!other.analysis || !text) refuse(`${nameOf(other)} may use this name, and cannot be checked`);
-    cursors.push({ program: other, analysis: other.analysis, file: text.file, offset: declared.start });
-  }
+  const cursors: Cursor[] = [];
+  /** One mention in each file whose importers count. A file may use a name that only its importer declares. */
+  const mentions = new Map([[home.identity, { text: home, start: declared.start }]]);
+  const add = (found: Cursor): void => {
+    cursors.push(found);
+    const spans = guard("finding references", () =>
+      found.analysis.references(found.file, found.offset, true),
+    );
+    for (const { file, start } of spans ?? []) {
+      const text = found.program.textOf(file);
+      if (!mentions.has(text.identity)) mentions.set(text.identity, { text, start });
+    }
+  };
+  add(cursor);
+  const importersOf = await findImporters(program.entry, programs.texts);
+  for (const { text, start } of mentions.values())
+    for (const entry of importersOf(text)) {
+      if (cursors.some((known) => known.program.entry.identity === entry.identity)) continue;
+      // There may be many, and other requests should not wait for them all.
+      await setImmediate();
+      const other = programs.of(entry);
+      const { analysis } = other;
+      const file = other.texts.get(text.identity)?.file;
+      if (!analysis || !file) refuse(`${nameOf(other)} may use this name, and cannot be checked`);
+      const meant = guard("finding a declaration", () => analysis.definition(file, start));
+      if (meant?.start === declared.start && other.textOf(meant.file).identity === home.identity)
+        add({ program: other, analysis, file, offset: start });
+      else if (purpose === "rename" && guard("looking a name up", () => analysis.hover(file, start)))
+        refuse(
+          `in ${nameOf(other)}, the name at ${describeSpan({ file, start, end: start })} means something else`,
+        );
+    }
   const isCurrent = ({ program }: Cursor): boolean =>
     programs.texts.isCurrent(program.entry) && program.isCurrent();
   if (!cursors.every(isCurrent))
@@ -38,14 +67,19 @@ export async function cursorsOnName(cursor: Cursor, programs: Programs, guard: G
   return cursors;
 }
 
-/** Importers see the top level, but for `main`, and the members of its structs. */
-function isShared(analysis: Analysis, { file, start }: Span): boolean {
+/**
+ * Importers see the top level, but for `main`, and the members of its structs. Even a local name can clash with theirs
+ * once it is renamed: the size in `float@cell G[n] u` would become their constant.
+ */
+function concernsImporters(analysis: Analysis, { file, start, end }: Span, purpose: Purpose): boolean {
+  if (start === end || !analysis.files.includes(file)) return false;
   const declares = ({ nameSpan, kind, children }: OutlineItem): boolean =>
     nameSpan.start === start || (kind === "struct" && children.some(declares));
-  const isMain = ({ kind, name }: OutlineItem): boolean => kind === "function" && name === "main";
-  return (
-    analysis.files.includes(file) && analysis.outline(file).some((item) => declares(item) && !isMain(item))
-  );
+  const holds = ({ span }: OutlineItem): boolean => span.start <= start && end <= span.end;
+  return analysis
+    .outline(file)
+    .filter(({ kind, name }) => kind !== "function" || name !== "main")
+    .some((item) => declares(item) || (purpose === "rename" && holds(item)));
 }
 
 export function references(cursors: readonly Cursor[], includeDeclaration: boolean): lsp.Location[] {

@@ -4,7 +4,7 @@ import manifest from "../../../package.json" with { type: "json" };
 import { format } from "../../format/format.ts";
 import type { Program } from "./programs.ts";
 import { completion, type Cursor, definition, hover, outline, signatureHelp } from "./questions.ts";
-import { cursorsOnName, highlights, prepareRename, references, rename } from "./references.ts";
+import { cursorsOnName, highlights, prepareRename, type Purpose, references, rename } from "./references.ts";
 import type { Session } from "./session.ts";
 import { pathOf } from "./texts.ts";
 
@@ -53,6 +53,8 @@ export function answerRequests(connection: lsp.Connection, session: Session): vo
     };
   });
 
+  connection.onShutdown(() => lenses.stopWaiting());
+
   function ask<Answer>(
     { uri }: lsp.TextDocumentIdentifier,
     answer: (program: Program) => Answer,
@@ -76,10 +78,11 @@ export function answerRequests(connection: lsp.Connection, session: Session): vo
 
   async function askAllAt<Answer>(
     place: lsp.TextDocumentPositionParams,
+    purpose: Purpose,
     answer: (cursors: readonly Cursor[]) => Answer,
   ): Promise<Answer | undefined> {
     const cursor = askAt(place, (found) => found);
-    const cursors = cursor && (await cursorsOnName(cursor, programs, guard));
+    const cursors = cursor && (await cursorsOnName(cursor, purpose, programs, guard));
     return cursors && guard(`answering about ${place.textDocument.uri}`, () => answer(cursors));
   }
 
@@ -92,9 +95,11 @@ export function answerRequests(connection: lsp.Connection, session: Session): vo
   connection.onDocumentHighlight((place) => askAt(place, highlights));
   connection.onPrepareRename((place) => askAt(place, prepareRename));
   connection.onReferences((place) =>
-    askAllAt(place, (cursors) => references(cursors, place.context.includeDeclaration)),
+    askAllAt(place, "references", (cursors) => references(cursors, place.context.includeDeclaration)),
   );
-  connection.onRenameRequest((place) => askAllAt(place, (cursors) => rename(cursors, place.newName)));
+  connection.onRenameRequest((place) =>
+    askAllAt(place, "rename", (cursors) => rename(cursors, place.newName)),
+  );
   connection.onDocumentSymbol(({ textDocument }) =>
     ask(textDocument, (program) => outline(program, abilities)),
   );

@@ -59,7 +59,7 @@ export class Session {
   }
 
   private lookAtDisk(): void {
-    if (this.reported.some((program) => !program.isCurrent())) this.checkSoon();
+    if (this.reported.some((program) => this.programs.ready(program.entry) !== program)) this.checkSoon();
   }
 
   private checkSoon(): void {
