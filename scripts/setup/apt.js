@@ -1,4 +1,6 @@
 // Debian's and Ubuntu's package manager.
+import { chmodSync, mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { announce, ask, attempt, findProgram } from "../commands.js";
 
 /** @import { Packages } from "./system-tools.js" */
@@ -43,4 +45,25 @@ export function rootPrefix() {
   if (process.getuid?.() === 0) return [];
   if (!findProgram(["sudo"])) return undefined;
   return process.stderr.isTTY || ask(["sudo", "-n", "true"]) !== undefined ? ["sudo"] : undefined;
+}
+
+/**
+ * An apt-get that keeps its lists in `folder`, and so needs no root and leaves the machine's as they are. It must download
+ * in `downloads`: under root it does that as a user of its own, to whom it gives only that folder.
+ * @param {string} folder @param {string[]} settings further ones @returns {{ apt: string[], downloads: string }}
+ */
+export function privateApt(folder, settings) {
+  const lists = join(folder, "lists");
+  const downloads = join(lists, "partial");
+  mkdirSync(downloads, { recursive: true });
+  chmodSync(folder, 0o755);
+  const all = [`Dir::State::Lists=${lists}`, `Dir::Cache=${folder}`, ...settings];
+  return { apt: ["apt-get", "-q", ...all.flatMap((setting) => ["-o", setting])], downloads };
+}
+
+/** @param {string} folder @returns {string[]} their paths */
+export function debsIn(folder) {
+  return readdirSync(folder)
+    .filter((name) => name.endsWith(".deb"))
+    .map((name) => join(folder, name));
 }

@@ -1,19 +1,10 @@
 // LLVM 14 for Debian 13, which has none: Debian 12's packages run there. They are unpacked rather than installed,
 // because one tool in them depends on a library that Debian has dropped. apt's own sources stay as they are.
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { announce, ask, attempt } from "../commands.js";
-import { aptInstall, rootPrefix } from "./apt.js";
+import { aptInstall, debsIn, privateApt, rootPrefix } from "./apt.js";
 
 const FOLDER = "/usr/local/lib/scoutc-llvm-14";
 
@@ -65,23 +56,14 @@ function findMirror() {
 
 /** apt checks Debian's signatures, as ever. @param {string} mirror @param {string} folder @returns {string[]} */
 function download(mirror, folder) {
-  const [sources, lists] = [join(folder, "sources.list"), join(folder, "lists")];
+  const sources = join(folder, "sources.list");
   writeFileSync(sources, `deb [signed-by=${KEYRING}] ${mirror} bookworm main\n`);
-  // Under root, apt downloads as a user of its own, to whom it gives this folder.
-  const partial = join(lists, "partial");
-  mkdirSync(partial, { recursive: true });
-  chmodSync(folder, 0o755);
-  const settings = [
+  const { apt, downloads } = privateApt(folder, [
     `Dir::Etc::SourceList=${sources}`,
     "Dir::Etc::SourceParts=/dev/null",
-    `Dir::State::Lists=${lists}`,
-    `Dir::Cache=${folder}`,
     "APT::Default-Release=",
-  ];
-  const apt = ["apt-get", "-q", ...settings.flatMap((setting) => ["-o", setting])];
-  if (!attempt([...apt, "update"]) || !attempt([...apt, "download", ...PACKAGES], { cwd: partial }))
-    return [];
-  return readdirSync(partial)
-    .filter((name) => name.endsWith(".deb"))
-    .map((name) => join(partial, name));
+  ]);
+  const fetched =
+    attempt([...apt, "update"]) && attempt([...apt, "download", ...PACKAGES], { cwd: downloads });
+  return fetched ? debsIn(downloads) : [];
 }

@@ -2,12 +2,12 @@
 import { join } from "node:path";
 import { condaPrefix } from "../cache.js";
 import { findProgram } from "../commands.js";
-import { ensureForTests } from "./for-tests.js";
+import { aptThenConda, ensureForTests } from "./for-tests.js";
 
 const PREFIX = condaPrefix("neovim");
 
 /** @returns {string} its path */
 export function ensureNeovim() {
   const find = () => findProgram(["nvim"], [join(PREFIX, "bin")]);
-  return ensureForTests("Neovim", find, { apt: ["neovim"], conda: ["nvim"] }, PREFIX);
+  return ensureForTests("Neovim", find, { apt: ["neovim"], conda: ["nvim"] }, aptThenConda(PREFIX));
 }

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { condaPrefix } from "../cache.js";
 import { ask, findProgram } from "../commands.js";
-import { ensureForTests } from "./for-tests.js";
+import { aptThenConda, ensureForTests } from "./for-tests.js";
 
 /** Apart from the tools, since each brings an LLVM of its own. */
 const POCL_PREFIX = condaPrefix("pocl");
@@ -12,7 +12,7 @@ const CLANG_PREFIX = condaPrefix("clang");
 /** @returns {Record<string, string>} the variables with which a program finds PoCL, and no other driver */
 export function ensurePocl() {
   const packages = { apt: ["pocl-opencl-icd", "ocl-icd-libopencl1"], conda: ["pocl-cpu", "ocl-icd"] };
-  return ensureForTests("PoCL", findPocl, packages, POCL_PREFIX);
+  return ensureForTests("PoCL", findPocl, packages, aptThenConda(POCL_PREFIX));
 }
 
 /** @returns {Record<string, string> | undefined} */
@@ -40,5 +40,10 @@ export function ensureClangForAmd() {
     ["clang-19", "clang"]
       .map((name) => findProgram([name], [join(CLANG_PREFIX, "bin")]))
       .find((clang) => knowsAmd(clang) !== undefined);
-  return ensureForTests("clang 17 or later", find, { apt: ["clang-19"], conda: ["clang=19"] }, CLANG_PREFIX);
+  return ensureForTests(
+    "clang 17 or later",
+    find,
+    { apt: ["clang-19"], conda: ["clang=19"] },
+    aptThenConda(CLANG_PREFIX),
+  );
 }

@@ -1,10 +1,12 @@
 // The Pythons that only the tests need: from the machine, or else installed.
 import { join } from "node:path";
 import { condaPrefix } from "../cache.js";
-import { ask, SetupError } from "../commands.js";
+import { ask } from "../commands.js";
 import { installWithApt } from "./apt.js";
-import { adviceFor, CONDA_PREFIX, INSTALLERS, installWithConda } from "./system-tools.js";
+import { ensureForTests } from "./for-tests.js";
+import { CONDA_PREFIX, INSTALLERS, installWithConda } from "./system-tools.js";
 
+/** @import { Installer } from "./for-tests.js" */
 /** @import { Packages } from "./system-tools.js" */
 
 /** Apart from the tools, whose versions these packages must not decide. */
@@ -56,20 +58,12 @@ export function ensureFrameworks() {
   ]);
 }
 
-/** @typedef {(needs: Packages[]) => void} Installer */
-
 /**
  * @param {string[]} modules @param {Packages} packages @param {string} prefix @param {Installer[]} installers
  * @returns {string}
  */
 function ensure(modules, packages, prefix, installers) {
-  let python = findPython(modules, prefix);
-  for (const install of installers) {
-    if (!python) install([packages]);
-    python ??= findPython(modules, prefix);
-  }
-  if (python) return python;
-  throw new SetupError(`cannot find or install ${modules.join(", ")}: ${adviceFor([packages])}`);
+  return ensureForTests(modules.join(", "), () => findPython(modules, prefix), packages, installers);
 }
 
 /** @param {string[]} modules @param {string} prefix @returns {string | undefined} */

@@ -1,7 +1,6 @@
 // Debian's or Ubuntu's packages for any processor, unpacked into a folder. That needs no root, and leaves apt's own
 // lists and the installed packages as they are.
 import {
-  chmodSync,
   constants,
   existsSync,
   mkdirSync,
@@ -14,6 +13,7 @@ import {
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { announce, ask, permits, runQuietly, SetupError } from "../commands.js";
+import { debsIn, privateApt } from "./apt.js";
 import { HOST } from "./machine.js";
 
 /** @import { Platform } from "./machine.js" */
@@ -31,7 +31,7 @@ export async function unpackPackages(platform, wanted, takes, folder) {
   announce(`fetching with apt-get, to unpack them and install nothing: ${what}`);
   const scratch = mkdtempSync(join(tmpdir(), "scoutc-apt-"));
   try {
-    const apt = aptFor(platform, scratch);
+    const { apt, downloads } = aptFor(platform, scratch);
     // One unreachable source fails the update, though the others may serve.
     ask([...apt, "update"]);
     const plan = ask([...apt, "install", "--simulate", "--no-install-recommends", ...wanted]);
@@ -40,12 +40,9 @@ export async function unpackPackages(platform, wanted, takes, folder) {
         `apt-get cannot find ${what}; check the network, and that apt's sources have ${platform.debian}`,
       );
     const names = Array.from(plan.matchAll(/^Inst ([^\s:]+)/gm), ([, name]) => name).filter(takes);
-    // Under root, apt downloads as a user of its own, to whom it has given this folder.
-    const downloads = join(scratch, "lists/partial");
     await runQuietly([...apt, "download", ...names], { cwd: downloads });
     mkdirSync(folder, { recursive: true });
-    for (const name of readdirSync(downloads).filter((each) => each.endsWith(".deb")))
-      await runQuietly(["dpkg-deb", "--extract", join(downloads, name), folder]);
+    for (const file of debsIn(downloads)) await runQuietly(["dpkg-deb", "--extract", file, folder]);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
@@ -53,20 +50,17 @@ export async function unpackPackages(platform, wanted, takes, folder) {
 
 /** One that takes this machine for an empty one of that platform. @param {Platform} platform @param {string} folder */
 function aptFor(platform, folder) {
-  const [sources, lists] = ["sources", "lists"].map((name) => join(folder, name));
-  for (const each of [sources, join(lists, "partial")]) mkdirSync(each, { recursive: true });
-  chmodSync(folder, 0o755);
+  const sources = join(folder, "sources");
+  mkdirSync(sources);
   copySources(platform, sources);
-  const settings = [
+  const { apt, downloads } = privateApt(folder, [
     `APT::Architecture=${platform.debian}`,
     `APT::Architectures=${platform.debian}`,
     "Dir::Etc::SourceList=/dev/null",
     `Dir::Etc::SourceParts=${sources}`,
-    `Dir::State::Lists=${lists}`,
     "Dir::State::Status=/dev/null",
-    `Dir::Cache=${folder}`,
-  ];
-  return ["env", "LC_ALL=C", "apt-get", "-q", ...settings.flatMap((setting) => ["-o", setting])];
+  ]);
+  return { apt: ["env", "LC_ALL=C", ...apt], downloads };
 }
 
 /** Ubuntu keeps each processor's packages on other servers. @param {Platform} platform @param {string} folder */
