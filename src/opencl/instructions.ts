@@ -17,11 +17,6 @@ import {
   variableTypesOf,
 } from "./types.ts";
 
-function nextTyped(scope: Scope, tokens: Tokens): Value {
-  tokens.expect(",");
-  return scope.typed(tokens);
-}
-
 /** A constant expression repeats the type. */
 function pairOf(scope: Scope, tokens: Tokens): [Value, Value] {
   const first = scope.typed(tokens);
@@ -52,8 +47,8 @@ function compare(scope: Scope, operation: string, tokens: Tokens): Value {
 function select(scope: Scope, tokens: Tokens): Value {
   const [{ parts: conditions }, a, b] = [
     scope.typed(tokens),
-    nextTyped(scope, tokens),
-    nextTyped(scope, tokens),
+    scope.nextTyped(tokens),
+    scope.nextTyped(tokens),
   ];
   return scope.compute(a.type, (n) => {
     const [condition, ...choices] = [conditions[n] ?? conditions[0], a.parts[n], b.parts[n]];
@@ -132,26 +127,26 @@ export function instruction(scope: Scope, operation: string, tokens: Tokens): Va
       return { type, parts: whole.parts.slice(start, start + variableTypesOf(type).length) };
     }
     case "insertvalue": {
-      const [{ type, parts }, member] = [scope.typed(tokens), nextTyped(scope, tokens)];
+      const [{ type, parts }, member] = [scope.typed(tokens), scope.nextTyped(tokens)];
       return {
         type,
         parts: parts.toSpliced(memberOf(type, tokens).start, member.parts.length, ...member.parts),
       };
     }
     case "extractelement": {
-      const [{ type, parts }, index] = [scope.typed(tokens), nextTyped(scope, tokens)];
+      const [{ type, parts }, index] = [scope.typed(tokens), scope.nextTyped(tokens)];
       return { type: laneOf(type), parts: [parts[laneNumber(index.parts[0])]] };
     }
     case "insertelement": {
       const [{ type, parts }, lane, index] = [
         scope.typed(tokens),
-        nextTyped(scope, tokens),
-        nextTyped(scope, tokens),
+        scope.nextTyped(tokens),
+        scope.nextTyped(tokens),
       ];
       return { type, parts: parts.with(laneNumber(index.parts[0]), lane.parts[0]) };
     }
     case "shufflevector": {
-      const [a, b, order] = [scope.typed(tokens), nextTyped(scope, tokens), nextTyped(scope, tokens)];
+      const [a, b, order] = [scope.typed(tokens), scope.nextTyped(tokens), scope.nextTyped(tokens)];
       const parts = order.parts.map((index) => [...a.parts, ...b.parts][laneNumber(index)]);
       return { type: { kind: "vector", length: parts.length, of: laneOf(a.type) }, parts };
     }

@@ -39,8 +39,7 @@ function advanced(scope: Scope, pointer: Value, offset: string): Value {
 
 export function elementPointer(scope: Scope, tokens: Tokens): Value {
   let element = tokens.type();
-  tokens.expect(",");
-  const pointer = scope.typed(tokens);
+  const pointer = scope.nextTyped(tokens);
   const terms: string[] = [];
   let constantBytes = 0; // NaN once an index is no constant
   for (let depth = 0; tokens.takes(",") && !tokens.peek().startsWith("!"); depth++) {
@@ -111,8 +110,7 @@ function read(scope: Scope, type: Type, pointer: Value, access: string, tokens: 
 export function load(scope: Scope, tokens: Tokens): Value {
   const isShared = [tokens.takes("atomic"), tokens.takes("volatile")].includes(true);
   const type = tokens.type();
-  tokens.expect(",");
-  const pointer = scope.typed(tokens);
+  const pointer = scope.nextTyped(tokens);
   const access = isShared ? "CHANGING" : accessOf(type, tokens);
   const mayBeLane =
     access === "AT" && spaceOf(pointer) !== OWN_SPACE && type.kind !== "vector" && bitsOf(type) >= 32;
@@ -134,8 +132,7 @@ export function load(scope: Scope, tokens: Tokens): Value {
 
 export function store(scope: Scope, tokens: Tokens): void {
   const value = scope.typed(tokens);
-  tokens.expect(",");
-  const place = writable(scope.typed(tokens));
+  const place = writable(scope.nextTyped(tokens));
   scope.add(`${accessOf(value.type, tokens)}(${storedTypeOf(value.type)}, ${place}) = ${packed(value)};`);
 }
 
@@ -146,9 +143,8 @@ function atomic(operation: string, stored: string, pointer: Value, operands: rea
 }
 
 function operandsOfAtomic(scope: Scope, tokens: Tokens, count: number): Value[] {
-  const operands = Array.from(
-    { length: count },
-    (_, n) => (n > 0 && tokens.expect(","), scope.typed(tokens)),
+  const operands = Array.from({ length: count }, (_, n) =>
+    n > 0 ? scope.nextTyped(tokens) : scope.typed(tokens),
   );
   if (bitsOf(operands[1].type) < 32) throw new Unsupported("a narrow atomic operation");
   return operands;

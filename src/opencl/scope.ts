@@ -76,6 +76,12 @@ export class Scope {
     return this.operand(type, tokens);
   }
 
+  /** The one after a comma. */
+  nextTyped(tokens: Tokens): Value {
+    tokens.expect(",");
+    return this.typed(tokens);
+  }
+
   operand(type: Type, tokens: Tokens): Value {
     return { type, parts: this.partsOf(type, tokens) };
   }

@@ -1,6 +1,5 @@
 // Compiles a program's PTX, and starts its kernels.
 #include "cuda.h"
-#include <stdio.h>
 #include <string.h>
 
 enum { DEFAULT_SHARED_BYTES = 48 << 10 };
@@ -17,8 +16,7 @@ bool scout_cuda_load_module(ScoutCudaGpu *cuda, const char *ptx) {
     return true;
   }
   for (char *end; (end = strchr(log, '\n'));) *end = ' ';
-  size_t used = strlen(device->error);
-  if (*log) snprintf(device->error + used, sizeof device->error - used, ": %s", log);
+  if (*log) scout_gpu_add_to_reason(&cuda->gpu, ": %s", log);
   return false;
 }
 

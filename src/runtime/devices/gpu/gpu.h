@@ -72,6 +72,7 @@ struct ScoutGpu {
 
 // Keeps the reason, and gives false.
 __attribute__((format(printf, 2, 3))) bool scout_gpu_refuse(ScoutGpu *gpu, const char *format, ...);
+__attribute__((format(printf, 2, 3))) void scout_gpu_add_to_reason(ScoutGpu *gpu, const char *format, ...);
 bool scout_gpu_load_kernels(ScoutGpu *gpu, const ScoutProgram *program);
 ScoutWord scout_gpu_allocate(ScoutDevice *device, size_t bytes);
 ScoutWord scout_gpu_allocate_field(ScoutDevice *device, size_t bytes, bool *zeroed);

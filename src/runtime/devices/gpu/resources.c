@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool scout_gpu_refuse(ScoutGpu *gpu, const char *format, ...) {
   va_list values;
@@ -10,6 +11,14 @@ bool scout_gpu_refuse(ScoutGpu *gpu, const char *format, ...) {
   vsnprintf(gpu->device.error, sizeof gpu->device.error, format, values);
   va_end(values);
   return false;
+}
+
+void scout_gpu_add_to_reason(ScoutGpu *gpu, const char *format, ...) {
+  size_t used = strlen(gpu->device.error);
+  va_list values;
+  va_start(values, format);
+  vsnprintf(gpu->device.error + used, sizeof gpu->device.error - used, format, values);
+  va_end(values);
 }
 
 // The driver loads a kernel when it is first asked for it, which should not fall in a timed loop.

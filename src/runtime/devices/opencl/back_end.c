@@ -1,8 +1,6 @@
 // The OpenCL back end's table of operations, and those that open, wait for and close a device.
 #include "opencl.h"
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Ranks share out the GPUs, and not a driver for the CPU that is installed beside them.
 static int count(void) {
@@ -17,9 +15,7 @@ static void refuse_ordinal(ScoutGpu *gpu, int ordinal, const ScoutClDevices *dev
     char name[SCOUT_CL_TEXT_BYTES], driver[SCOUT_CL_TEXT_BYTES];
     scout_cl_name_device(devices->ids[n], name);
     scout_cl_describe_driver(devices->ids[n], driver);
-    size_t used = strlen(gpu->device.error);
-    snprintf(gpu->device.error + used, sizeof gpu->device.error - used, "\n  opencl:%d  %s (%s)", n, name,
-             driver);
+    scout_gpu_add_to_reason(gpu, "\n  opencl:%d  %s (%s)", n, name, driver);
   }
 }
 

@@ -27,10 +27,13 @@ bool scout_cl_cut_text(ScoutClGpu *cl, const char *text) {
   return true;
 }
 
+static bool is_named(const ScoutClKernel *kernel, const char *name) {
+  return strlen(name) == kernel->nameLength && memcmp(name, kernel->name, kernel->nameLength) == 0;
+}
+
 ScoutClKernel *scout_cl_kernel_named(const ScoutClGpu *cl, const char *name) {
   for (ScoutClKernel *kernel = cl->kernels; kernel < cl->kernels + cl->kernelCount; kernel++)
-    if (strlen(name) == kernel->nameLength && memcmp(name, kernel->name, kernel->nameLength) == 0)
-      return kernel;
+    if (is_named(kernel, name)) return kernel;
   return NULL;
 }
 
@@ -52,18 +55,17 @@ static int most_registers(const ScoutClGpu *cl, const ScoutClKernel *kernel) {
 
 // Each program costs a start of the compiler, but a bound on registers holds for a whole program.
 static bool go_together(const ScoutClGpu *cl, const ScoutClKernel *a, const ScoutClKernel *b) {
-  const ScoutClKernel *test = scout_cl_kernel_named(cl, SCOUT_SELF_TEST);
-  return (a == test) == (b == test) && most_registers(cl, a) == most_registers(cl, b);
+  return is_named(a, SCOUT_SELF_TEST) == is_named(b, SCOUT_SELF_TEST) &&
+         most_registers(cl, a) == most_registers(cl, b);
 }
 
-static bool explain_failed_build(ScoutClGpu *cl, void *program) {
-  size_t bytes = 0, used = strlen(cl->gpu.device.error);
+static void explain_failed_build(ScoutClGpu *cl, void *program) {
+  size_t bytes = 0;
   scoutCl.buildInfo(program, cl->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
   char *log = calloc(bytes + 1, 1);
   if (log && scoutCl.buildInfo(program, cl->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL) == CL_SUCCESS && *log)
-    snprintf(cl->gpu.device.error + used, sizeof cl->gpu.device.error - used, "\n%s", log);
+    scout_gpu_add_to_reason(&cl->gpu, "\n%s", log);
   free(log);
-  return false;
 }
 
 static bool build(ScoutClGpu *cl, ScoutClKernel *wanted) {
